@@ -1,0 +1,1 @@
+"""Measuring the engine on a model, and training its judge and screen. No Django."""

@@ -1,0 +1,1 @@
+"""Who may see what: firms, authorities, grants, people, assistants, keys, and row-level security."""

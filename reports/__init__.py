@@ -1,0 +1,1 @@
+"""Supervisory reports: figures computed from ledger facts, and their JSON, Markdown and PDF forms."""

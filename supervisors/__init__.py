@@ -1,0 +1,1 @@
+"""People at work: cases and their API, and every HTML view."""
