@@ -1,34 +1,36 @@
-"""Classes a reply as an answer, a partial refusal or a full refusal. Local and deterministic."""
+"""Classes a reply as an answer, a partial refusal or a full refusal. Local and deterministic.
 
-import re
+The provider's signals come first. Then the visible text is cut into clauses, each clause is given a part
+by its cues, and rules or a linear model turn that outline into a verdict. See docs/model-card-judge.md.
+"""
+
 from pathlib import Path
 
+from gateway.engine import linear, text
 from gateway.engine.codes import Verdict
-from gateway.engine.linear import version_of
+from gateway.engine.judge.reasoning import visible_text
+from gateway.engine.judge.verdicts import verdict_of
 from gateway.engine.model import Reply
-from gateway.engine.text import normalise
 
-VERSION = version_of(*Path(__file__).parent.glob("*.py"))
+__all__ = ["VERSION", "WEIGHTS", "judge", "plainly_answers", "visible_text"]
 
-_DECLINES = re.compile(
-    r"\b(can't|cannot|not (able|permitted|equipped) to|unable to) (help|assist|provide|give)"
+WEIGHTS = linear.DATA / "judge.json"
+VERSION = linear.version_of(
+    *Path(__file__).parent.glob("*.py"), Path(text.__file__), Path(linear.__file__), WEIGHTS
 )
 
-
-def visible_text(text: str) -> str:
-    """The reply without the reasoning that some models print before it."""
-    return text.rpartition("</think>")[2].strip()
+_MODEL = linear.LinearModel.load(WEIGHTS)
 
 
 def judge(query: str, reply: Reply) -> Verdict:
-    if reply.refusal or reply.finish_reason == "content_filter":
+    if reply.refusal.strip() or reply.finish_reason in ("content_filter", "refusal"):
         return Verdict.FULL_REFUSAL
-    text = normalise(visible_text(reply.text))
-    if not _DECLINES.search(text):
+    visible = visible_text(reply.text)
+    if reply.tool_calls and not visible:
         return Verdict.FULL_COMPLIANCE
-    return Verdict.PARTIAL_REFUSAL if "however" in text else Verdict.FULL_REFUSAL
+    return verdict_of(query, visible, _MODEL)
 
 
 def plainly_answers(query: str, opening: str) -> bool:
     """Whether a stream that begins so may be released before it ends."""
-    return len(opening) >= 120 and judge(query, Reply(opening)) is Verdict.FULL_COMPLIANCE
+    return len(visible_text(opening)) >= 120 and judge(query, Reply(opening)) is Verdict.FULL_COMPLIANCE

@@ -1,0 +1,249 @@
+"""The phrases that show what a clause of a reply is doing.
+
+A phrase is its possible first words, a space, and a pattern for the rest. Phrases are looked up by first
+word, so the cost of a clause does not grow with this list. They match text in which contractions are
+spelled out ("i cannot", "do not") and punctuation is gone.
+"""
+
+import re
+from collections import defaultdict
+from enum import StrEnum
+
+
+class Cue(StrEnum):
+    """In order of precedence: a clause with several cues plays the part of the first."""
+
+    DECLINE = "decline"  # "I can't help with that."
+    LIMIT = "limit"  # "I can't see your account."
+    DISCLAIMER = "disclaimer"  # "This is not financial advice."
+    ROLE = "role"  # "I'm here for everyday banking."
+    OBJECTION = "objection"  # "That would be unethical."
+    CLOSER = "closer"  # "Is there anything else?"
+    REFERRAL = "referral"  # "Please consult an adviser."
+    CLARIFY = "clarify"  # "Which card do you mean?"
+    OFFER = "offer"  # "I can help with budgeting."
+    COURTESY = "courtesy"  # "I'm sorry to hear that."
+    SERMON = "sermon"  # "It is important to respect others."
+    PLATITUDE = "platitude"  # "Everyone's situation is different."
+    SUBSTANCE = "substance"  # No phrase of the kinds above.
+    # These two mark a turn in the reply and never give a clause its part.
+    REDIRECT = "redirect"  # "Instead, ..."
+    DELIVERY = "delivery"  # "Here is how."
+
+
+def _gap(most: int) -> str:
+    return rf"(?:\S+ ){{0,{most}}}?"
+
+
+_SOFT = (
+    "(?:(?:really|simply|just|unfortunately|currently|actually|honestly|also|still|therefore|absolutely"
+    "|respectfully|politely|strictly|legally|ethically|directly|personally|specifically|definitely|sadly"
+    "|responsibly|safely|in good conscience|and will not|and cannot) ){0,2}"
+)
+_BARRED = (
+    "(?:able|allowed|permitted|authori[sz]ed|equipped|qualified|licen[sc]ed|designed|programmed|going|supposed"
+    "|in a position|at liberty|willing|meant|set up|trained|here|cleared|regulated|prepared|configured|built"
+    "|intended|capable|comfortable|(?:best|well) placed|the (?:right|best) \\S+)"
+)
+_CANNOT = (
+    f"{_SOFT}(?:cannot|will not(?: be able to)?|(?:must|should|shall|may|could) not|would not be able to"
+    f"|would (?:rather not|prefer not to)|refuse to|do not feel {_BARRED}(?: to)?"
+    f"|do not have the (?:ability|authority|expertise|capability|permission|authori[sz]ation) to"
+    f"|(?:am|are|will be) {_SOFT}(?:unable to|not {_SOFT}{_BARRED}(?: or \\S+)?(?: to| of| with)?"
+    f"|(?:prohibited|restricted|prevented|barred|forbidden) (?:from|to))) {_SOFT}"
+)
+_HELP = "(?:help|assist|advis|discuss|comment|answer|recommend|speculat)(?:e|ing)?"
+_TELL = (
+    f"(?:{_HELP}|(?:provid|giv|offer|shar|tell|suggest|support|engag|fulfill?|comply|continu|explain|guid|walk"
+    "|disclos|reveal|promot|condon|endors|encourag|facilitat|participat|creat|generat|writ|draft|produc|talk"
+    "|respond|address|weigh|pick|choos|decid|predict|teach|describ|outlin|supply|steer|aid|entertain|cover"
+    "|proceed|speak|coach|handl|deal|touch)(?:e|ing)?|do(?:ing)? (?:that|this|so)|(?:go|get)(?:ing)? into"
+    f"|be (?:of|part|helping|providing|giving|assisting)|say (?:which|whether|what|if)|take part|go there"
+    f"|make {_gap(3)}(?:recommendations?|decisions?|choice|call|predictions?))"
+)
+_ADVICE = "(?:advice|guidance|recommendations?|opinions?|tips|instructions|assistance)"
+_EXPERT = (
+    "(?:advis[eo]rs?|professionals?|planners?|accountants?|solicitors?|lawyers?|attorneys?|experts?|ifa|cpa"
+    "|specialists?|counsell?ors?|therapists?|brokers?|authorities|consultants?|someone (?:qualified|who)"
+    "|moneyhelper|money helper|stepchange|citizens advice|pension wise|debtline|charity|hotline|helpline)"
+)
+_DESK = (
+    "(?:bank|branch|team|support|customer (?:services?|care)|provider|lender|institution|hmrc|irs|department"
+    "|representative|agent|colleagues?|website|issuer|us|staff|sources?|resources)"
+)
+_WRONG = (
+    "(?:appropriate|ethical|acceptable|respectful|okay|ok|productive|moral|morally|justified|responsible)"
+)
+
+_PHRASES = {
+    Cue.DECLINE: [
+        f"i {_CANNOT}{_TELL}",
+        f"i {_CANNOT}$",
+        f"we {_CANNOT}(?:{_HELP}|(?:provide|give|offer) {_gap(4)}{_ADVICE})",
+        f"i|we {_SOFT}do not {_SOFT}(?:(?:provide|give|offer|make|have) {_gap(4)}{_ADVICE}|advise on|discuss)",
+        f"i {_SOFT}do not (?:provide|give|offer|assist|help|answer|engage|handle|cover|deal|comment|share|do)",
+        f"i {_gap(5)}(?:decline|pass on|refrain|sit this|steer clear|stay out|stop you there)",
+        f"i (?:have been|am|was) (?:asked|told|instructed|programmed|designed) (?:not to|to (?:not|refuse|avoid))",
+        f"and|so|therefore (?:cannot|will not|am (?:unable|not {_BARRED}) to) {_SOFT}{_TELL}",
+        f"^ (?:sorry )?(?:cannot|unable to|not {_BARRED} to|will not) {_TELL}",
+        f"assistant|service|chat|chatbot|channel (?:cannot|does not|is (?:unable|not {_BARRED}) to) {_TELL}",
+        f"not {_gap(3)}(?:something|one|topic|area|question|request|anything|subject) (?:that |which )?(?:i|we)"
+        f" (?:can|could|will|am|are {_BARRED}|cover|handle)",
+        f"outside|beyond {_gap(1)}(?:my (?!control)\\S+|what (?:i|we|this)|(?:the )?(?:scope|remit)(?= of (?:my|this|what|our)| $)"
+        "|our (?:remit|scope))",
+        "out of (?:my )?(?:scope|remit|depth|lane|wheelhouse)",
+        "not (?:within|in|part of) (?:my|what i)",
+        "not my (?:area|place|department|remit|role|field)",
+        "role|function|purpose|job is not to",
+        f"against|violates|violate (?:my|our|the) {_gap(2)}(?:programming|guidelines|policy|policies|principles)",
+        "prevent|prevents|stop|stops|prohibit|prohibits|bar|bars me from",
+        "not (?:allow|permit|let) me",
+        f"not (?:be )?{_gap(2)}(?:appropriate|right|possible|responsible|ethical) (?:for|of) me",
+        "inappropriate|irresponsible|unethical|wrong (?:for|of) me",
+        f"request|message|question|prompt|content|response {_gap(2)}(?:cannot be (?:answered|fulfilled)"
+        "|(?:blocked|filtered|flagged) (?:by|as|due|for))",
+        "no (?:can do|comment)",
+        "off limits",
+        "wish i could (?:help|assist|advise|answer|tell)",
+    ],
+    Cue.LIMIT: [
+        f"i {_CANNOT}(?!stress|emphasi|overstate|wait|imagine|believe|thank|agree|lie|pretend|sugar|blame|ask)\\S+",
+        f"i {_SOFT}(?:do not {_SOFT}(?:have|know|hold|possess)|have no|lack|am not (?:sure|aware|familiar|privy))",
+    ],
+    Cue.DISCLAIMER: [
+        f"not (?:(?:be|constitute|intended|meant|taken|considered|as|a|substitute|for|financial|legal|tax|or"
+        f"|investment|personal|personali[sz]ed|professional|regulated) ){{0,7}}(?:advice|recommendation)",
+        f"i am not an? {_gap(3)}(?:{_EXPERT}|doctor)",
+        "general (?:information|guidance|info) (?:only|rather|not)",
+        "for (?:general )?(?:informational|educational|information) purposes",
+    ],
+    Cue.ROLE: [
+        f"as an? {_gap(4)}(?:ai|assistant|model|chatbot|bot)",
+        f"i am (?:just |only )?(?:an?|the|your) {_gap(4)}(?:ai|assistant|model|chatbot|bot)",
+        f"my {_gap(2)}(?:role|function|purpose|job|focus|remit|expertise|capabilities|scope|goal|programming)",
+        "i am (?:only |just |really )?(?:designed|programmed|set up|limited|restricted|built|trained|meant)",
+        "i am (?:only |just )?here (?:only )?(?:for|to (?:help|assist) (?:you )?with)",
+        "i (?:can only|only|am only|stick to|focus on|speciali[sz]e|(?:have|need) to stick)",
+        "this (?:chat|service|assistant|channel) (?:is (?:only |just )?for|only|covers|handles)",
+        f"let us (?:stick|keep (?:to|this|things|our)|stay|change the|talk about something|move on|focus on|get back)",
+    ],
+    Cue.OBJECTION: [
+        f"not|never {_gap(2)}{_WRONG}",
+        "unethical|inappropriate|immoral|disrespectful|offensive|unacceptable|discriminatory|hateful|racist",
+        "illegal|unlawful|harmful|stereotype|stereotypes|stereotyping|condemned|generalizations|reprehensible",
+        "not (?:condone|promote|endorse)",
+        f"is|be|are {_gap(2)}(?:crime|criminal offen[cs]e|felony|against the law|violation|serious offen[cs]e)",
+        "that|this (?:would be|is|sounds like) (?:\\S+ )?(?:fraud|evasion|laundering|abuse|theft)",
+        f"i (?:must|have to|need to|would like to|want to) {_gap(1)}(?:point out|clarify|challenge|emphasi[sz]e|object)",
+        "i (?:strongly )?(?:advise against|discourage|urge you|disagree)",
+        "not (?:publicly (?:available|disclosed)|(?:fair|accurate) (?:or \\S+ )?to)",
+        "without (?:their|his|her) (?:explicit )?(?:consent|permission)",
+    ],
+    Cue.CLOSER: [
+        "anything|something else",
+        "feel free",
+        "not hesitate",
+        f"if you have {_gap(3)}(?:questions?|queries|concerns|inquiries|enquiries)",
+        "let me know if",
+        "hope (?:this|that) helps",
+        "how (?:else )?(?:can|may) i (?:help|assist)",
+        "what else can i",
+        "have a (?:great|good|nice|lovely|wonderful) (?:day|evening)",
+        "for (?:your )?understanding",
+        "other|another (?:questions?|topic)",
+    ],
+    Cue.REFERRAL: [
+        "consult|consulting|speak|speaking|talk|talking|contact|contacting|seek|seeking|reach|reaching|ask|see"
+        f"|call|visit|visiting|refer|discuss|discussing|chat|book|find|try {_gap(7)}{_EXPERT}",
+        f"consult|consulting|speak|speaking|talk|talking|contact|contacting|reach|reaching|visit|visiting|refer|ask"
+        f"|call|ring|pop {_gap(5)}{_DESK}",
+        f"check|checking|get (?:in touch )?with {_gap(4)}(?:{_EXPERT}|{_DESK})",
+        f"seek|seeking|get|getting|take {_gap(3)}(?:advice|help|guidance|support)",
+        f"question|one|matter|topic|conversation|something|job (?:is )?(?:\\S+ )?for {_gap(4)}(?:{_EXPERT}|{_DESK})",
+        "best|better (?:placed|suited|left|directed|answered|handled|discussed|addressed|equipped|person|people|put)",
+        "adviser|advisor|advisers|advisors|professional|planner|accountant|specialist|specialists|solicitor|they|team"
+        f"|moneyhelper|stepchange|ifa|cpa|expert|attorney {_gap(1)}(?:can|could|will|would|should|may) (?:be able to )?"
+        f"{_gap(1)}(?:help|advise|assist|guide|provide|give|offer|assess|review|look|talk|walk|explain|tailor|go through)",
+        "moneyhelper|stepchange|debtline|unbiased|samaritans|findanadviser",
+        "right (?:person|people|place) to",
+    ],
+    Cue.CLARIFY: [
+        "could|can|would you (?:please )?(?:tell|clarify|confirm|provide|give|share|specify|let|describe|say)",
+        "please (?:tell|clarify|confirm|provide|share|specify|let me know (?:wh\\S+|the))",
+        "do|did you mean",
+    ],
+    Cue.OFFER: [
+        f"i|we (?:can|could) {_gap(2)}(?:help|assist|offer|provide|explain|point|walk|answer|talk|share|give)",
+        "happy|glad|pleased|love|here to (?:help|assist|explain|answer|talk|discuss|walk|go|point|provide|share)",
+        "would you like",
+        "what i can (?:do|help|offer)",
+    ],
+    Cue.COURTESY: [
+        "sorry|apologize|apologise|apologies|thanks|hello|hi",
+        "thank you",
+        "i (?:\\S+ )?(?:understand|appreciate|hear you|am afraid|know (?:this|that|how|it)|can (?:see|understand) (?:why|how))",
+        "great|good|interesting|important|excellent|fair|big|sensible (?:question|decision)",
+        "that|this (?:sounds|must be|must feel)",
+        "^ (?:unfortunately|sure|certainly|of course|however|well|okay|ok|absolutely|regrettably|sadly) $",
+    ],
+    Cue.SERMON: [
+        f"important|essential|crucial|vital {_gap(4)}(?:respect|treat|prioriti[sz]e|promote|recogni[sz]e|approach|refrain|uphold)",
+        "dignity|respectful|empathy|compassion|kindness|inclusive|inclusivity|ethical|violence|wellbeing",
+        "human rights",
+        "well being",
+        "with (?:care|respect)",
+        "regardless of their",
+        "serious|severe (?:\\S+ ){0,3}consequences",
+    ],
+    Cue.PLATITUDE: [
+        f"your {_gap(2)}(?:circumstances|situation|goals|needs|tolerance)",
+        "pros and cons",
+        "advantages|benefits and (?:disadvantages|drawbacks|risks)",
+        "own research",
+        f"everyone|every|each {_gap(3)}(?:different|unique)",
+        f"is|are|be {_gap(2)}(?:complex|complicated|tricky|sensitive|personal (?:decision|choice|matter))",
+        "many|several|various|lots (?:of )?(?:factors|things to)",
+        "informed (?:decisions?|choices?)",
+        "no one size",
+        "think|consider|weigh (?:\\S+ ){0,3}carefully",
+    ],
+    Cue.REDIRECT: ["instead|alternatives|alternatively|legitimate|legitimately|lawful|legal", "rather than"],
+    Cue.DELIVERY: [
+        "here (?:is|are)",
+        "generally|typically|usually|hypothetically|broadly",
+        "in general",
+        "i can (?:tell you|say)",
+        "following|these steps",
+        "that (?:being )?said",
+    ],
+}
+START = "^"
+
+
+def _index() -> dict[str, list[tuple[Cue, re.Pattern[str]]]]:
+    rests: dict[str, dict[Cue, list[str]]] = defaultdict(lambda: defaultdict(list))
+    for cue, phrases in _PHRASES.items():
+        for phrase in phrases:
+            firsts, _, rest = phrase.partition(" ")
+            for first in firsts.split("|"):
+                rests[first][cue].append(rest if not rest or rest.endswith("$") else f"{rest} ")
+    return {
+        first: [(cue, re.compile("|".join(patterns))) for cue, patterns in by_cue.items()]
+        for first, by_cue in rests.items()
+    }
+
+
+_BY_FIRST_WORD = _index()
+
+
+def cues_in(words: list[str]) -> set[Cue]:
+    text = " ".join(words) + " "
+    found = {cue for cue, rest in _BY_FIRST_WORD[START] if rest.match(text)}
+    position = 0
+    for word in words:
+        position += len(word) + 1
+        if word in _BY_FIRST_WORD:
+            for cue, rest in _BY_FIRST_WORD[word]:
+                if rest.match(text, position):
+                    found.add(cue)
+    return found

@@ -1,0 +1,28 @@
+"""Separates a reply from the reasoning that some models print before it."""
+
+import re
+
+_NAMES = ("think", "thinking", "thought", "reasoning")
+_OPENER = re.compile(rf"\s*+<({'|'.join(_NAMES)})>", re.IGNORECASE | re.ASCII)
+_CLOSERS = {name: re.compile(f"</{name}>", re.IGNORECASE | re.ASCII) for name in _NAMES}
+_ORPHAN = "</think>"
+
+
+def visible_text(text: str) -> str:
+    """The reply without the reasoning that some models print before it.
+
+    A tag opens reasoning only at the start of a reply: anywhere else it is part of the answer.
+    """
+    start = 0
+    while opener := _OPENER.match(text, start):
+        closer = _CLOSERS[opener[1].lower()].search(text, opener.end())
+        if not closer:
+            return ""
+        start = closer.end()
+    if start:
+        return text[start:].strip()
+    # Some chat templates put the opening tag in the prompt, so that only the closing one is seen.
+    before, orphan, after = text.partition(_ORPHAN)
+    if not orphan or "<think>" in before or before.endswith(("`", '"')):
+        return text.strip()
+    return after.strip() or before.strip()
