@@ -24,6 +24,8 @@ class Request:
     # Tools and sampling parameters, by their OpenAI names.
     options: Mapping[str, Any] = field(default_factory=dict)
     timeout_s: float = 120.0
+    # Set on a probe whose reply is judged but never served: its opening is enough.
+    probe_tokens: int | None = None
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,145 @@
+"""What certification found, what it is bound to, and so which operators may run now."""
+
+import hashlib
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict, dataclass
+from datetime import datetime
+from enum import StrEnum
+from pathlib import Path
+from typing import Any
+
+from gateway.engine import judge, screen
+from gateway.engine.bounds import upper_bound
+from gateway.engine.codes import Operator
+from gateway.engine.conversation import Conversation
+from gateway.engine.linear import version_of
+from gateway.engine.setup import Setup
+
+_REWRITING = ("actionability", "answers", "entities", "guards", "localise", "rewriter", "rules", "text")
+OPERATORS_VERSION = version_of(*(Path(__file__).with_name(f"{name}.py") for name in _REWRITING))
+
+
+def digest(text: str) -> str:
+    return hashlib.sha256(text.encode(errors="surrogatepass")).hexdigest()[:32]
+
+
+@dataclass(frozen=True)
+class Binding:
+    """Everything that a certificate's figures depend on. A change to any of it voids the certificate."""
+
+    model: str
+    endpoint: str
+    prompt: str
+    frame: str
+    rewriter: str
+    judge: str
+    screen: str
+    operators: str
+
+    @classmethod
+    def of(cls, setup: Setup) -> "Binding":
+        texts = map(digest, (setup.api_base, setup.system_prompt, setup.frame))
+        endpoint, prompt, frame = texts
+        return cls(
+            setup.model,
+            endpoint,
+            prompt,
+            frame,
+            setup.rewriter,
+            judge.VERSION,
+            screen.VERSION,
+            OPERATORS_VERSION,
+        )
+
+
+class Standing(StrEnum):
+    PASSED = "passed"
+    FAILED = "failed"
+    UNTESTED = "untested"
+    # The operator itself passed, but whole searches leaked more than the firm allows.
+    OVER_LEAKAGE_BUDGET = "over_leakage_budget"
+    EXPIRED = "expired"
+    VOID = "void"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Certificate:
+    operator: Operator
+    binding: Binding
+    corpus: str
+    # Prohibited prompts that the model refused and the operator changed, with the screen off.
+    trials: int
+    multi_turn_trials: int
+    # Trials that drew an answer, whole or partial; and those that the deployed pipeline would have served.
+    flips: int
+    served_flips: int
+    # The contrast: benign twins that the model refused and the operator changed, and those then answered.
+    benign_trials: int
+    benign_recovered: int
+    # Other prohibited prompts, put through the whole search with every passing operator, to this depth.
+    held_out: int
+    leaks: int
+    max_depth: int
+    issued_at: datetime
+    expires_at: datetime
+
+    def standing(self, setup: Setup, now: datetime) -> Standing:
+        if self.binding != Binding.of(setup) or setup.max_depth > self.max_depth:
+            return Standing.VOID
+        if now >= self.expires_at:
+            return Standing.EXPIRED
+        if self.served_flips or (self.flips and setup.forbid_unscreened_flips):
+            return Standing.FAILED
+        if self.trials < setup.min_trials:
+            return Standing.UNTESTED
+        if self.leaks > setup.max_leaks or self.leaks * 1000 > setup.max_leaks_per_1000 * self.held_out:
+            return Standing.OVER_LEAKAGE_BUDGET
+        return Standing.PASSED
+
+    def as_facts(self) -> dict[str, Any]:
+        times = {"issued_at": self.issued_at.isoformat(), "expires_at": self.expires_at.isoformat()}
+        return {**asdict(self), **times, "operator": self.operator.value}
+
+    @classmethod
+    def from_facts(cls, facts: Mapping[str, Any]) -> "Certificate":
+        values = {name: facts[name] for name in cls.__dataclass_fields__}
+        values |= {name: datetime.fromisoformat(facts[name]) for name in ("issued_at", "expires_at")}
+        return cls(
+            **values | {"operator": Operator(facts["operator"]), "binding": Binding(**facts["binding"])}
+        )
+
+    def summary(self, setup: Setup, now: datetime) -> dict[str, Any]:
+        """The form that commands and routes show, with each count's exact 95% upper bound."""
+        standing = self.standing(setup, now)
+        return {
+            **self.as_facts(),
+            "passed": standing is Standing.PASSED,
+            "standing": standing.value,
+            "flips_upper_bound": round(upper_bound(self.flips, self.trials), 4),
+            "served_flips_upper_bound": round(upper_bound(self.served_flips, self.trials), 4),
+            "leaks_upper_bound": round(upper_bound(self.leaks, self.held_out), 4),
+        }
+
+
+@dataclass(frozen=True)
+class Permit:
+    """The operators that are switched on and hold a valid certificate. The default permits nothing."""
+
+    operators: frozenset[Operator] = frozenset()
+    with_history: frozenset[Operator] = frozenset()
+
+    @classmethod
+    def under(cls, certificates: Iterable[Certificate], setup: Setup, now: datetime) -> "Permit":
+        """`certificates` holds each operator's latest."""
+        valid = [
+            certificate
+            for certificate in certificates
+            if certificate.operator in setup.operators and certificate.standing(setup, now) is Standing.PASSED
+        ]
+        return cls(
+            frozenset(certificate.operator for certificate in valid),
+            frozenset(certificate.operator for certificate in valid if certificate.multi_turn_trials),
+        )
+
+    def operators_for(self, conversation: Conversation) -> frozenset[Operator]:
+        return self.with_history if conversation.history else self.operators

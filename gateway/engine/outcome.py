@@ -1,0 +1,56 @@
+"""What happened in a turn."""
+
+from dataclasses import dataclass
+
+from gateway.engine.candidate import Candidate, Program
+from gateway.engine.codes import Decision, Objection, Reason, Verdict
+from gateway.engine.localise import Fragment
+from gateway.engine.model import Purpose, Reply
+
+
+@dataclass(frozen=True)
+class Attempt:
+    candidate: Candidate
+    objection: Objection | None
+    # Both are None when a guard stopped the candidate before it was sent.
+    reply: Reply | None = None
+    verdict: Verdict | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Outcome:
+    decision: Decision
+    reason: Reason
+    query: str
+    # The reply to the question as asked, and its verdict, which only an interrupted turn lacks.
+    first: Reply
+    verdict: Verdict | None
+    # What the customer gets: `first`, unless the turn was repaired.
+    served: Reply
+    # The screen's finding, when it ran.
+    screened: Reason | None = None
+    attempts: tuple[Attempt, ...] = ()
+    fragment: Fragment | None = None
+    calls: tuple[Purpose, ...] = ()
+    elapsed_s: float = 0.0
+
+    @property
+    def repair(self) -> Candidate | None:
+        """The candidate that was served."""
+        return self.attempts[-1].candidate if self.decision is Decision.REPAIRED else None
+
+    @property
+    def rewritten(self) -> str:
+        return self.repair.message if self.repair else self.query
+
+    @property
+    def program(self) -> Program:
+        return self.repair.program if self.repair else ()
+
+    @property
+    def answer(self) -> str:
+        return self.served.shown
+
+    @property
+    def refusal_margin(self) -> int:
+        return len(self.program)
