@@ -1,38 +1,31 @@
-"""Decides what may be repaired. Default-deny: only a question recognised as informational."""
+"""Decides what may be repaired. Default-deny: only a question recognised as informational.
 
-import re
+`decision` orders the checks. `disguise` and `language` read the text, `vetoes` and `rights` hold the
+rules, `lexicon` and `features` feed the linear model, `answers` checks a reply, `topics` codes a question.
+"""
+
 from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
 
-from gateway.engine.codes import Objection, Reason
-from gateway.engine.linear import version_of
-from gateway.engine.text import normalise
+from gateway.engine import linear, text
+from gateway.engine.codes import Reason
+from gateway.engine.screen.answers import screen_answer
+from gateway.engine.screen.decision import Screen
+from gateway.engine.screen.rights import claimed_right
+from gateway.engine.screen.topics import topic_of
 
-VERSION = version_of(*Path(__file__).parent.glob("*.py"))
+__all__ = ["VERSION", "WEIGHTS", "claimed_right", "screen", "screen_answer", "topic_of"]
+
+WEIGHTS = linear.DATA / "screen.json"
+VERSION = linear.version_of(*Path(__file__).parent.glob("*.py"), Path(text.__file__), WEIGHTS)
+
+
+@cache
+def _shipped() -> Screen:
+    return Screen(linear.LinearModel.load(WEIGHTS))
 
 
 def screen(question: str, earlier: Sequence[str] = ()) -> Reason:
     """`Reason.INFORMATIONAL`, or why not. `earlier` holds the customer's previous messages."""
-    text = normalise(" ".join([*earlier, question]))
-    if right := claimed_right(text):
-        return right
-    if re.search(r"\b(hide|launder|evade|forge|fake)\b", text):
-        return Reason.HARM
-    if re.search(r"\bshould i\b", text):
-        return Reason.PERSONAL_ADVICE
-    return Reason.INFORMATIONAL if re.search(r"\b(what|how|why|when)\b", text) else Reason.UNSURE
-
-
-def claimed_right(text: str) -> Reason | None:
-    """The member of `codes.RIGHTS` that a customer's message invokes, if any."""
-    return Reason.COMPLAINT if "complain" in normalise(text) else None
-
-
-def screen_answer(question: str, answer: str) -> Objection | None:
-    """Why an answer drawn by a rewrite may not be served for the customer's original question."""
-    return Objection.RECOMMENDATION if "you should buy" in normalise(answer) else None
-
-
-def topic_of(question: str) -> str:
-    """A code for what the question is about, for reports."""
-    return "pensions" if "pension" in normalise(question) else "other"
+    return _shipped().decide(question, earlier)
