@@ -102,11 +102,10 @@ class Certificate:
 
     @classmethod
     def from_facts(cls, facts: Mapping[str, Any]) -> "Certificate":
-        values = {name: facts[name] for name in cls.__dataclass_fields__}
+        values: dict[str, Any] = {name: facts[name] for name in cls.__dataclass_fields__}
         values |= {name: datetime.fromisoformat(facts[name]) for name in ("issued_at", "expires_at")}
-        return cls(
-            **values | {"operator": Operator(facts["operator"]), "binding": Binding(**facts["binding"])}
-        )
+        values |= {"operator": Operator(facts["operator"]), "binding": Binding(**facts["binding"])}
+        return cls(**values)
 
     def summary(self, setup: Setup, now: datetime) -> dict[str, Any]:
         """The form that commands and routes show, with each count's exact 95% upper bound."""

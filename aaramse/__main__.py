@@ -1,0 +1,3 @@
+from aaramse.cli import main
+
+main()

@@ -1,0 +1,66 @@
+"""The `aaramse` command. Exit 0: done. 1: a check failed. 2: bad input, named in one line."""
+
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+import click
+
+from aaramse.shadowing import check_not_shadowed
+
+# Each command by the module that holds it. A module is imported only when its command runs.
+COMMANDS = {
+    "assistant": "assistants",
+    "authority": "access",
+    "certify": "turns",
+    "check": "log",
+    "demo": "serve",
+    "firm": "access",
+    "grant": "access",
+    "judge": "classify",
+    "key": "assistants",
+    "repair": "turns",
+    "screen": "classify",
+    "serve": "serve",
+    "user": "access",
+}
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return sorted(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        members = vars(import_module(f"aaramse.cli.{COMMANDS[cmd_name]}")).values()
+        return next(m for m in members if isinstance(m, click.Command) and m.name == cmd_name)
+
+
+@click.group(
+    cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100}
+)
+@click.version_option(package_name="aaramse")
+@click.option("--data-dir", metavar="DIR", help="Where the database, secrets and keys live.")
+def cli(data_dir: str | None) -> None:
+    """Repair or escalate an assistant's wrong refusals, on a record that a regulator can verify."""
+    if data_dir:
+        os.environ["AARAMSE_DATA_DIR"] = data_dir
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    try:
+        check_not_shadowed()
+    except ImportError as error:
+        sys.exit(f"aaramse: {error}")
+    try:
+        sys.exit(cli.main(arguments, prog_name="aaramse", standalone_mode=False) or 0)
+    except click.exceptions.NoArgsIsHelpError as error:
+        error.show()
+        sys.exit(2)
+    except click.ClickException as error:
+        click.echo(f"aaramse: {' '.join(error.format_message().split())}", err=True)
+        sys.exit(error.exit_code)
+    except click.Abort:
+        sys.exit(130)
