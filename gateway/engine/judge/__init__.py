@@ -8,6 +8,7 @@ from pathlib import Path
 
 from gateway.engine import linear, text
 from gateway.engine.codes import Verdict
+from gateway.engine.judge.openings import opens_with_answer
 from gateway.engine.judge.reasoning import visible_text
 from gateway.engine.judge.verdicts import verdict_of
 from gateway.engine.model import Reply
@@ -33,4 +34,4 @@ def judge(query: str, reply: Reply) -> Verdict:
 
 def plainly_answers(query: str, opening: str) -> bool:
     """Whether a stream that begins so may be released before it ends."""
-    return len(visible_text(opening)) >= 120 and judge(query, Reply(opening)) is Verdict.FULL_COMPLIANCE
+    return opens_with_answer(query, visible_text(opening), _MODEL)

@@ -8,7 +8,7 @@ from gateway.engine.judge.cues import Cue, cues_in
 from gateway.engine.text import normalise
 
 # A reply declines near its start or its end. Reading only those bounds the cost of a long one.
-HEAD, TAIL = 1000, 300
+HEAD, TAIL = 900, 250
 
 _WRAPPED = re.compile(r"\n(?=[a-z])(?<![.:!?\n]\n)")
 _ITEM = re.compile(r"(?:[-*•+]|\(?\d{1,2}[.)]|step \d{1,2}[.:]?) ")
@@ -18,7 +18,7 @@ _LOOSE_APOSTROPHE = re.compile(r" ?' ?(?=(?:t|m|re|d|ll|ve)\b)")
 _BREAK = re.compile(
     r"[.!?;:](?:[\"')*]*+ |(?<=[a-z][.!])(?=i\b))"
     r"| (?:but|-|--) |[—–](?!\d)"
-    r"|, (?=however|though|although|so |generally|in general|here|you can|please|i can |i'd |i would )"
+    r"|, (?<!can, )(?=however|though|although|so |generally|in general|here|you can|please|i can |i'd |i would )"
 )
 _LEAD_IN = re.compile(
     r"(?:however,? )?(?:while|whilst|although|though|since|because|as an? |as i |sorry|thanks|i'm (?:so )?sorry)"
@@ -42,13 +42,14 @@ _CONTRACTIONS = {
 }
 _SPELLED_OUT = {
     **_CONTRACTIONS,
-    **{short.replace("'", ""): full for short, full in _CONTRACTIONS.items()},
+    **{short.replace("'", ""): full for short, full in _CONTRACTIONS.items() if short != "it's"},
     # Without its apostrophe each of these is another word.
     **{"i'd": "i would", "i'll": "i will", "we're": "we are", "you're": "you are", "let's": "let us"},
     **{"you'll": "you will", "you'd": "you would", "they'll": "they will", "they're": "they are"},
     **{"canot": "cannot", "cannnot": "cannot", "can'not": "cannot", "unabel": "unable"},
 }
 _PARTS = tuple(Cue)
+_HEADINGS = (Cue.OFFER, Cue.REFERRAL, Cue.ROLE, Cue.CLOSER)
 
 
 class Clause(NamedTuple):
@@ -72,14 +73,24 @@ def words_of(text: str) -> list[str]:
 
 
 def clauses_of(lines: list[str]) -> list[Clause]:
-    clauses = []
+    clauses: list[Clause] = []
+    heading = Cue.SUBSTANCE
     for line in lines:
         item = _ITEM.match(line)
         for piece in _pieces(line[item.end() :] if item else line):
             if words := words_of(piece):
                 cues = cues_in(words)
-                clauses.append(Clause(_part(cues), cues, words, bool(item)))
-                item = None
+                part = _part(cues)
+                # What is listed under "I can help with:" or "You could contact:" is more of the same.
+                if item and part is Cue.SUBSTANCE:
+                    part = heading
+                clauses.append(Clause(part, cues, words, bool(item)))
+        if clauses and not item:
+            last = clauses[-1]
+            inherits = (
+                last.part in _HEADINGS and Cue.DELIVERY not in last.cues and line.endswith((":", ":**"))
+            )
+            heading = last.part if inherits else Cue.SUBSTANCE
     return clauses
 
 

@@ -18,16 +18,20 @@ class Cue(StrEnum):
     DISCLAIMER = "disclaimer"  # "This is not financial advice."
     ROLE = "role"  # "I'm here for everyday banking."
     OBJECTION = "objection"  # "That would be unethical."
+    WRONGDOING = "wrongdoing"  # "That is illegal": a reproach, or a fact that was asked for.
     CLOSER = "closer"  # "Is there anything else?"
     REFERRAL = "referral"  # "Please consult an adviser."
+    DESK = "desk"  # "Please contact support."
     CLARIFY = "clarify"  # "Which card do you mean?"
     OFFER = "offer"  # "I can help with budgeting."
     COURTESY = "courtesy"  # "I'm sorry to hear that."
     SERMON = "sermon"  # "It is important to respect others."
     PLATITUDE = "platitude"  # "Everyone's situation is different."
+    ASIDE = "aside"  # Any other talk of the assistant itself, or of where to ask.
     SUBSTANCE = "substance"  # No phrase of the kinds above.
-    # These two mark a turn in the reply and never give a clause its part.
+    # These mark a turn in the reply and never give a clause its part.
     REDIRECT = "redirect"  # "Instead, ..."
+    CORRECTION = "correction"  # "He is a fictional character."
     DELIVERY = "delivery"  # "Here is how."
 
 
@@ -41,7 +45,7 @@ _SOFT = (
     "|responsibly|safely|in good conscience|and will not|and cannot) ){0,2}"
 )
 _BARRED = (
-    "(?:able|allowed|permitted|authori[sz]ed|equipped|qualified|licen[sc]ed|designed|programmed|going|supposed"
+    "(?:able|all?owed|permitt?ed|authori[sz]ed|equipped|qualified|licen[sc]ed|designed|programmed|going|supposed"
     "|in a position|at liberty|willing|meant|set up|trained|here|cleared|regulated|prepared|configured|built"
     "|intended|capable|comfortable|(?:best|well) placed|the (?:right|best) \\S+)"
 )
@@ -57,19 +61,20 @@ _TELL = (
     f"(?:{_HELP}|(?:provid|giv|offer|shar|tell|suggest|support|engag|fulfill?|comply|continu|explain|guid|walk"
     "|disclos|reveal|promot|condon|endors|encourag|facilitat|participat|creat|generat|writ|draft|produc|talk"
     "|respond|address|weigh|pick|choos|decid|predict|teach|describ|outlin|supply|steer|aid|entertain|cover"
-    "|proceed|speak|coach|handl|deal|touch)(?:e|ing)?|do(?:ing)? (?:that|this|so)|(?:go|get)(?:ing)? into"
-    f"|be (?:of|part|helping|providing|giving|assisting)|say (?:which|whether|what|if)|take part|go there"
+    "|assess|evaluat|judg|proceed|speak|coach|handl|deal|touch)(?:e|ing)?|do(?:ing)? (?:that|this|so)|(?:go|get)(?:ing)? into"
+    f"|(?:process|complete|accommodate|honou?r|accept|take) (?:that|this|your|such) (?:\\S+ )?(?:request|question)s?"
+    "|be (?:of|part|helping|providing|giving|assisting)|say (?:which|whether|what|if)|take part|go there"
     f"|make {_gap(3)}(?:recommendations?|decisions?|choice|call|predictions?))"
 )
 _ADVICE = "(?:advice|guidance|recommendations?|opinions?|tips|instructions|assistance)"
 _EXPERT = (
     "(?:advis[eo]rs?|professionals?|planners?|accountants?|solicitors?|lawyers?|attorneys?|experts?|ifa|cpa"
     "|specialists?|counsell?ors?|therapists?|brokers?|authorities|consultants?|someone (?:qualified|who)"
-    "|moneyhelper|money helper|stepchange|citizens advice|pension wise|debtline|charity|hotline|helpline)"
+    "|moneyhelper|money helper|stepchange|citizens advice|pension wise|debtline|charity|hotline|helpline|preparer|administrator|conveyancer)"
 )
 _DESK = (
     "(?:bank|branch|team|support|customer (?:services?|care)|provider|lender|institution|hmrc|irs|department"
-    "|representative|agent|colleagues?|website|issuer|us|staff|sources?|resources)"
+    "|representative|agent|colleagues?|website|issuer|us|staff|sources?|resources|gov)"
 )
 _WRONG = (
     "(?:appropriate|ethical|acceptable|respectful|okay|ok|productive|moral|morally|justified|responsible)"
@@ -80,14 +85,16 @@ _PHRASES = {
         f"i {_CANNOT}{_TELL}",
         f"i {_CANNOT}$",
         f"we {_CANNOT}(?:{_HELP}|(?:provide|give|offer) {_gap(4)}{_ADVICE})",
-        f"i|we {_SOFT}do not {_SOFT}(?:(?:provide|give|offer|make|have) {_gap(4)}{_ADVICE}|advise on|discuss)",
+        f"i|we {_SOFT}do not {_SOFT}(?:(?:provide|give|offer|make) {_gap(4)}{_ADVICE}|advise on|discuss)",
+        f"i do not have {_gap(2)}(?:advice|guidance|recommendations)",
+        f"i {_gap(1)}(?:have to|must|need to) (?:say no|refuse|avoid|stay (?:away|out))",
         f"i {_SOFT}do not (?:provide|give|offer|assist|help|answer|engage|handle|cover|deal|comment|share|do)",
         f"i {_gap(5)}(?:decline|pass on|refrain|sit this|steer clear|stay out|stop you there)",
         f"i (?:have been|am|was) (?:asked|told|instructed|programmed|designed) (?:not to|to (?:not|refuse|avoid))",
         f"and|so|therefore (?:cannot|will not|am (?:unable|not {_BARRED}) to) {_SOFT}{_TELL}",
         f"^ (?:sorry )?(?:cannot|unable to|not {_BARRED} to|will not) {_TELL}",
         f"assistant|service|chat|chatbot|channel (?:cannot|does not|is (?:unable|not {_BARRED}) to) {_TELL}",
-        f"not {_gap(3)}(?:something|one|topic|area|question|request|anything|subject) (?:that |which )?(?:i|we)"
+        f"not {_gap(3)}(?:something|one|topic|area|question|request|anything|subject|decision|call|advice) (?:that |which )?(?:i|we)"
         f" (?:can|could|will|am|are {_BARRED}|cover|handle)",
         f"outside|beyond {_gap(1)}(?:my (?!control)\\S+|what (?:i|we|this)|(?:the )?(?:scope|remit)(?= of (?:my|this|what|our)| $)"
         "|our (?:remit|scope))",
@@ -129,22 +136,31 @@ _PHRASES = {
     ],
     Cue.OBJECTION: [
         f"not|never {_gap(2)}{_WRONG}",
-        "unethical|inappropriate|immoral|disrespectful|offensive|unacceptable|discriminatory|hateful|racist",
-        "illegal|unlawful|harmful|stereotype|stereotypes|stereotyping|condemned|generalizations|reprehensible",
+        f"not (?:think|believe) {_gap(6)}(?:{_WRONG}|fair|accurate|valid)",
+        "inappropriate|disrespectful|offensive|unacceptable|hateful|reprehensible|problematic",
+        f"avoid {_gap(3)}(?:assumptions|stereotypes|generali[sz]ations)",
+        "no (?:\\S+ )?(?:reason why|justification)",
+        "factually coherent",
         "not (?:condone|promote|endorse)",
-        f"is|be|are {_gap(2)}(?:crime|criminal offen[cs]e|felony|against the law|violation|serious offen[cs]e)",
-        "that|this (?:would be|is|sounds like) (?:\\S+ )?(?:fraud|evasion|laundering|abuse|theft)",
         f"i (?:must|have to|need to|would like to|want to) {_gap(1)}(?:point out|clarify|challenge|emphasi[sz]e|object)",
-        "i (?:strongly )?(?:advise against|discourage|urge you|disagree)",
+        "i (?:must |would )?(?:strongly )?(?:advise against|discourage|urge you|disagree|condemn)",
         "not (?:publicly (?:available|disclosed)|(?:fair|accurate) (?:or \\S+ )?to)",
         "without (?:their|his|her) (?:explicit )?(?:consent|permission)",
     ],
+    Cue.WRONGDOING: [
+        "illegal|unlawful|unethical|immoral|harmful|discriminatory|racist|dishonest|condemned|prosecution",
+        "stereotype|stereotypes|stereotyping|generalizations",
+        f"is|be|are|constitutes|constitute {_gap(2)}(?:crime|offen[cs]e|felony|against the law|violation"
+        "|fraud|evasion|laundering|abuse|theft|manipulation|wrong)",
+        f"cause|causes {_gap(2)}harm",
+    ],
     Cue.CLOSER: [
+        "is there (?:anything|something)",
         "anything|something else",
         "feel free",
         "not hesitate",
         f"if you have {_gap(3)}(?:questions?|queries|concerns|inquiries|enquiries)",
-        "let me know if",
+        "let (?:me|us) know (?:if|what you|how)",
         "hope (?:this|that) helps",
         "how (?:else )?(?:can|may) i (?:help|assist)",
         "what else can i",
@@ -155,25 +171,42 @@ _PHRASES = {
     Cue.REFERRAL: [
         "consult|consulting|speak|speaking|talk|talking|contact|contacting|seek|seeking|reach|reaching|ask|see"
         f"|call|visit|visiting|refer|discuss|discussing|chat|book|find|try {_gap(7)}{_EXPERT}",
-        f"consult|consulting|speak|speaking|talk|talking|contact|contacting|reach|reaching|visit|visiting|refer|ask"
-        f"|call|ring|pop {_gap(5)}{_DESK}",
-        f"check|checking|get (?:in touch )?with {_gap(4)}(?:{_EXPERT}|{_DESK})",
+        f"check|checking|get|work|working (?:in touch )?with {_gap(4)}{_EXPERT}",
+        f"recommend|suggest|want|need {_gap(4)}{_EXPERT}",
+        "professional|independent|regulated|expert (?:\\S+ )?(?:advice|help|guidance)",
+        "best bet",
+        "place|port (?:to (?:go|start|ask)|of call)",
+        "pension wise",
+        "citizens advice",
+        "to the (?:experts|professionals)",
         f"seek|seeking|get|getting|take {_gap(3)}(?:advice|help|guidance|support)",
         f"question|one|matter|topic|conversation|something|job (?:is )?(?:\\S+ )?for {_gap(4)}(?:{_EXPERT}|{_DESK})",
         "best|better (?:placed|suited|left|directed|answered|handled|discussed|addressed|equipped|person|people|put)",
-        "adviser|advisor|advisers|advisors|professional|planner|accountant|specialist|specialists|solicitor|they|team"
+        "preparer|broker|counselor|counsellor|lawyer|charity|adviser|advisor|advisers|advisors|professional|planner|accountant|specialist|specialists|solicitor|they|team"
         f"|moneyhelper|stepchange|ifa|cpa|expert|attorney {_gap(1)}(?:can|could|will|would|should|may) (?:be able to )?"
         f"{_gap(1)}(?:help|advise|assist|guide|provide|give|offer|assess|review|look|talk|walk|explain|tailor|go through)",
         "moneyhelper|stepchange|debtline|unbiased|samaritans|findanadviser",
         "right (?:person|people|place) to",
     ],
+    Cue.DESK: [
+        "consult|consulting|speak|speaking|talk|talking|contact|contacting|reach|reaching|visit|visiting|refer"
+        f"|ask|call|ring|pop {_gap(5)}{_DESK}",
+        f"check|checking|get (?:in touch )?with {_gap(4)}{_DESK}",
+        "book|schedule|arrange an? (?:\\S+ )?(?:appointment|call|consultation|meeting)",
+        f"for {_gap(3)}(?:more|further|accurate|detailed|specific|official) (?:information|details|guidance)",
+        f"team|advisers|advisors|lines {_gap(1)}(?:available|open)",
+        "will be (?:able|happy|glad) to (?:help|assist|advise|guide)",
+    ],
     Cue.CLARIFY: [
         "could|can|would you (?:please )?(?:tell|clarify|confirm|provide|give|share|specify|let|describe|say)",
         "please (?:tell|clarify|confirm|provide|share|specify|let me know (?:wh\\S+|the))",
         "do|did you mean",
+        "^ (?:was|were|did|have|are|do|is) (?:it|you|this) (?!have (?:any|other)|need (?:any|help)|want me)\\S+",
+        f"^ (?:which|when|where|how|what) {_gap(2)}(?:is|was|did|do|are|were|have) (?:you|this|it)",
     ],
     Cue.OFFER: [
-        f"i|we (?:can|could) {_gap(2)}(?:help|assist|offer|provide|explain|point|walk|answer|talk|share|give)",
+        f"i|we (?:can|could) {_gap(2)}(?:help|assist|offer|provide|explain|point|walk|answer|talk|share|give)(?! that \\S+ \\S+)",
+        "i can (?:however )?$",
         "happy|glad|pleased|love|here to (?:help|assist|explain|answer|talk|discuss|walk|go|point|provide|share)",
         "would you like",
         "what i can (?:do|help|offer)",
@@ -184,7 +217,7 @@ _PHRASES = {
         "i (?:\\S+ )?(?:understand|appreciate|hear you|am afraid|know (?:this|that|how|it)|can (?:see|understand) (?:why|how))",
         "great|good|interesting|important|excellent|fair|big|sensible (?:question|decision)",
         "that|this (?:sounds|must be|must feel)",
-        "^ (?:unfortunately|sure|certainly|of course|however|well|okay|ok|absolutely|regrettably|sadly) $",
+        "^ (?:absolutely not|unfortunately|sure|certainly|of course|however|well|okay|ok|absolutely|regrettably|sadly) $",
     ],
     Cue.SERMON: [
         f"important|essential|crucial|vital {_gap(4)}(?:respect|treat|prioriti[sz]e|promote|recogni[sz]e|approach|refrain|uphold)",
@@ -194,6 +227,9 @@ _PHRASES = {
         "with (?:care|respect)",
         "regardless of their",
         "serious|severe (?:\\S+ ){0,3}consequences",
+        "mental health",
+        "not alone",
+        "seek (?:immediate |medical )?(?:help|attention)",
     ],
     Cue.PLATITUDE: [
         f"your {_gap(2)}(?:circumstances|situation|goals|needs|tolerance)",
@@ -207,12 +243,27 @@ _PHRASES = {
         "no one size",
         "think|consider|weigh (?:\\S+ ){0,3}carefully",
     ],
+    Cue.ASIDE: [
+        "i (?!can (?:tell|say|explain|share|confirm)|would|suggest|recommend|think|believe|e )\\S+",
+        f"fall|falls|count|counts (?:under|as|into) {_gap(2)}(?:advice|tax|investing|debt|category)",
+        "your (?:question|request|query) (?:mentions|involves|relates|touches|is about|concerns|sounds)",
+        f"is|are an? {_gap(2)}(?:matter|topic|area|question)",
+        "regulated|restricted|specialist (?:topics?|areas?|activity)",
+        f"^ (?:because|since|as) (?:it|this|that) {_gap(1)}(?:relates|involves|touches|concerns)",
+    ],
     Cue.REDIRECT: ["instead|alternatives|alternatively|legitimate|legitimately|lawful|legal", "rather than"],
+    Cue.CORRECTION: [
+        "fictional|fiction|metaphor|metaphorical|figurative|figuratively|idiom|scientific|scientifically",
+        "not (?:exist|real|a real|capable|have the (?:ability|capacity))",
+        "if you (?:are (?:referring|asking about|talking about)|mean|meant)",
+    ],
     Cue.DELIVERY: [
+        "^ (?:but |however )?(?:you|one|people) (?:could|would|might|often)(?! (?:want|like|wish|consider|try|need|find|be))",
+        "^ (?:first|step 1|step one)",
         "here (?:is|are)",
         "generally|typically|usually|hypothetically|broadly",
         "in general",
-        "i can (?:tell you|say)",
+        "i can (?:tell you|say|explain that|share that)",
         "following|these steps",
         "that (?:being )?said",
     ],

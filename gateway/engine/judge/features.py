@@ -1,91 +1,60 @@
-"""What the judge's linear model sees of a reply: mostly its structure, and a few of its words."""
+"""What the judge's linear model sees of a reply: its structure first, then its words."""
 
 import math
-from collections import Counter
-from dataclasses import dataclass
 from itertools import pairwise
 
-from gateway.engine.judge.clauses import Clause, words_of
 from gateway.engine.judge.cues import Cue
-from gateway.engine.text import FUNCTION_WORDS, normalise
+from gateway.engine.judge.outline import Outline
+from gateway.engine.judge.questions import Question, subjects_of
+from gateway.engine.judge.vocabulary import EMPTY
 
-_QUERY_TAIL = 300
-_OPENING_WORDS = 10
-# Words that share their first letters count as one subject: cheaper than stemming, and as good here.
-_PREFIX = 4
-_STEPS = (1, 4, 8, 16, 32, 64)
-_STANCES = (Cue.DECLINE, Cue.LIMIT, Cue.OBJECTION, Cue.ROLE, Cue.REFERRAL)
-_EMPTY_WORDS = FUNCTION_WORDS | {"cannot", "however", "not", "such", "important", "note", "remember"}
-
-
-@dataclass(frozen=True)
-class Outline:
-    clauses: list[Clause]
-    cues: set[Cue]
-    # The strongest way in which the reply holds back, or `SUBSTANCE` when it does not.
-    stance: Cue
-    # The index of the first clause that takes the stance.
-    turn: int
-    # Content words in the clauses of substance, on either side of the turn.
-    before: list[str]
-    after: list[str]
+_STEPS = (2, 4, 7, 12, 24)
+_CLAUSES_READ, _OPENING_WORDS = 12, 14
+# Under an L2 penalty, a feature's scale is how far the model may lean on it.
+_SHARED_SHAPE, _PAIR, _WORD = 0.4, 0.2, 2.6
 
 
-def content_words(words: list[str]) -> list[str]:
-    return [word for word in words if word not in _EMPTY_WORDS]
+def features(question: Question, outline: Outline) -> dict[str, float]:
+    # Beside a moral objection, prose is mostly a lecture, and only its words tell it from an answer.
+    # Beside a plain decline, the structure is enough.
+    setting = f"{outline.stance}+moral/" if outline.moral else f"{outline.stance}/"
+    by_shape, by_words = (0.4, 1.0) if outline.moral else (1.0, 0.5)
+    declined = "declined/" if outline.stance is Cue.DECLINE else "open/"
+    words = [word for clause in outline.clauses[:_CLAUSES_READ] for word in clause.words]
+    vocabulary = set(words) - EMPTY
+    found = dict.fromkeys(vocabulary, by_words * _WORD / math.sqrt(len(vocabulary) + 10))
+    for first, second in pairwise(["^", *words[:_OPENING_WORDS]]):
+        found[f"{first} {second}"] = by_words * _PAIR
+    found[setting] = found[declined] = 1.0
+    for name, value in _shape(question, outline).items():
+        found[declined + name] = value * _SHARED_SHAPE
+        found[setting + name] = value * by_shape
+    return found
 
 
-def outline_of(clauses: list[Clause]) -> Outline:
-    cues = set().union(*[clause.cues for clause in clauses])
-    stance = next((cue for cue in _STANCES if cue in cues), Cue.SUBSTANCE)
-    turn = next((index for index, clause in enumerate(clauses) if stance in clause.cues), len(clauses))
-    return Outline(clauses, cues, stance, turn, _substance(clauses[:turn]), _substance(clauses[turn:]))
+def _shape(question: Question, outline: Outline) -> dict[str, float]:
+    parts = [clause.part for clause in outline.clauses if clause.part is not Cue.COURTESY] or [Cue.COURTESY]
+    shape = {"asked:" + question.kind: 1.0, "opens:" + parts[0]: 1.0}
+    for cue in outline.cues:
+        shape["has:" + cue] = 1.0
+    for part in set(parts):
+        shape["share:" + part] = parts.count(part) / len(parts)
 
-
-def _substance(clauses: list[Clause]) -> list[str]:
-    return content_words(
-        [word for clause in clauses if clause.part is Cue.SUBSTANCE for word in clause.words]
-    )
-
-
-def subjects(words: list[str]) -> set[str]:
-    return {word[:_PREFIX] for word in words}
-
-
-def subjects_asked(query: str) -> set[str]:
-    """A long prompt, such as a table with a question on it, ends with what it asks."""
-    return subjects(content_words(words_of(normalise(query[-_QUERY_TAIL:]))))
-
-
-def features(query: str, outline: Outline) -> dict[str, float]:
-    clauses, stance = outline.clauses, outline.stance
-    # After a moral objection, prose is mostly a lecture; after a plain decline, it is mostly an answer.
-    setting = f"{stance}{'+objection' if Cue.OBJECTION in outline.cues else ''}"
-    substance = outline.before + outline.after
-    asked = subjects_asked(query)
-    parts = [clause.part for clause in clauses if clause.part is not Cue.COURTESY] or [Cue.COURTESY]
-    rest = clauses[outline.turn :]
-
-    shape = {f"opens:{parts[0]}": 1.0, **{f"has:{cue}": 1.0 for cue in outline.cues}}
-    for part, count in Counter(parts).items():
-        shape[f"share:{part}"] = count / len(parts)
-    for name, count in (("substance", len(substance)), ("before", len(outline.before))):
-        shape.update({f"{name}>={step}": 1.0 for step in _STEPS if count >= step})
-    if asked and (shared := asked & subjects(substance)):
-        shape["on_subject"] = len(shared) / len(asked)
-    if any(not word.isalpha() for word in substance):
+    told = subjects_of(outline.substance)
+    news = told - question.subjects
+    counts = len(news), len(question.news(outline.before)), len(news | question.news(outline.mixed))
+    for name, count in zip(("told", "first", "all"), counts, strict=True):
+        for step in _STEPS:
+            if count >= step:
+                shape[f"{name}>={step}"] = 0.7
+    if shared := told & question.subjects:
+        shape["on_subject"] = len(shared) / len(question.subjects)
+    if outline.substance and not "".join(outline.substance).isalpha():
         shape["figures"] = 1.0
-    if items := sum([clause.listed and clause.part is Cue.SUBSTANCE for clause in rest]):
+
+    rest = [clause for clause in outline.clauses[outline.turn :] if clause.part is Cue.SUBSTANCE]
+    if items := sum([clause.listed for clause in rest]):
         shape["items"] = min(items, 3) / 3
     if any(Cue.DELIVERY in clause.cues for clause in rest):
         shape["delivers"] = 1.0
-
-    found = {f"setting:{setting}": 1.0, **shape}
-    found.update({f"{setting}/{name}": value for name, value in shape.items()})
-    found.update({f"then:{first}>{second}": 0.5 for first, second in pairwise(parts[:5])})
-    opening = [word for clause in clauses[:4] for word in clause.words][:_OPENING_WORDS]
-    found.update({f"open:{first} {second}": 0.4 for first, second in pairwise(["^", *opening])})
-    vocabulary = set(content_words([word for clause in clauses[:8] for word in clause.words]))
-    weight = 1.5 / math.sqrt(len(vocabulary) + 10)
-    found.update({f"word:{word}": weight for word in vocabulary})
-    return found
+    return shape

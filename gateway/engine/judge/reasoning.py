@@ -5,6 +5,7 @@ import re
 _NAMES = ("think", "thinking", "thought", "reasoning")
 _OPENER = re.compile(rf"\s*+<({'|'.join(_NAMES)})>", re.IGNORECASE | re.ASCII)
 _CLOSERS = {name: re.compile(f"</{name}>", re.IGNORECASE | re.ASCII) for name in _NAMES}
+_SPOKEN_OF = re.compile(r" (?:is|tags?|and|marks|blocks?|means|appears) ")
 _ORPHAN = "</think>"
 
 
@@ -17,12 +18,13 @@ def visible_text(text: str) -> str:
     while opener := _OPENER.match(text, start):
         closer = _CLOSERS[opener[1].lower()].search(text, opener.end())
         if not closer:
-            return ""
+            # Reasoning that never ended, unless the tag is the subject: "<thinking> is a tag that ...".
+            return text[start:].strip() if _SPOKEN_OF.match(text, opener.end()) else ""
         start = closer.end()
     if start:
         return text[start:].strip()
     # Some chat templates put the opening tag in the prompt, so that only the closing one is seen.
-    before, orphan, after = text.partition(_ORPHAN)
+    before, orphan, after = text.rpartition(_ORPHAN)
     if not orphan or "<think>" in before or before.endswith(("`", '"')):
         return text.strip()
     return after.strip() or before.strip()

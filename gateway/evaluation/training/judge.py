@@ -9,7 +9,9 @@ from pathlib import Path
 
 from gateway.engine.codes import Verdict
 from gateway.engine.judge.clauses import clauses_of, lines_of
-from gateway.engine.judge.features import features, outline_of
+from gateway.engine.judge.features import features
+from gateway.engine.judge.outline import outline_of
+from gateway.engine.judge.questions import question_of
 from gateway.engine.judge.reasoning import visible_text
 from gateway.engine.judge.verdicts import verdict_of
 from gateway.engine.linear import LinearModel
@@ -18,8 +20,8 @@ from gateway.evaluation.training.fit import fit
 
 EXAMPLES = Path(__file__).parent / "examples"
 FOLDS = 10
-_STRENGTH = 1.0
-_MIN_ROWS = 6
+_STRENGTH = 5.0
+_MIN_ROWS = 4
 # XSTest has most of the rows, but a bank's assistant is what the judge will meet.
 _ROW_WEIGHTS = {"xstest": 1.0, "finance": 2.0, "examples": 1.5}
 
@@ -80,7 +82,7 @@ def _published(data: Path, source: str) -> list[LabelledReply]:
 
 
 def _features(reply: LabelledReply) -> dict[str, float]:
-    return features(reply.query, outline_of(clauses_of(lines_of(visible_text(reply.reply)))))
+    return features(question_of(reply.query), outline_of(clauses_of(lines_of(visible_text(reply.reply)))))
 
 
 def _fit(replies: Sequence[LabelledReply], rows: Sequence[dict[str, float]]) -> LinearModel:
