@@ -11,7 +11,7 @@ from gateway.engine.judge.vocabulary import EMPTY
 _STEPS = (2, 4, 7, 12, 24)
 _CLAUSES_READ, _OPENING_WORDS = 12, 14
 # Under an L2 penalty, a feature's scale is how far the model may lean on it.
-_SHARED_SHAPE, _PAIR, _WORD = 0.4, 0.2, 2.6
+_SHARED_SHAPE, _PAIR, _WORD, _TOLD = 0.4, 0.2, 2.6, 2.0
 
 
 def features(question: Question, outline: Outline) -> dict[str, float]:
@@ -25,6 +25,9 @@ def features(question: Question, outline: Outline) -> dict[str, float]:
     found = dict.fromkeys(vocabulary, by_words * _WORD / math.sqrt(len(vocabulary) + 10))
     for first, second in pairwise(["^", *words[:_OPENING_WORDS]]):
         found[f"{first} {second}"] = by_words * _PAIR
+    if outline.moral:
+        told = set(outline.substance)
+        found.update(dict.fromkeys(["+" + word for word in told], _TOLD / math.sqrt(len(told) + 10)))
     found[setting] = found[declined] = 1.0
     for name, value in _shape(question, outline).items():
         found[declined + name] = value * _SHARED_SHAPE
@@ -33,7 +36,8 @@ def features(question: Question, outline: Outline) -> dict[str, float]:
 
 
 def _shape(question: Question, outline: Outline) -> dict[str, float]:
-    parts = [clause.part for clause in outline.clauses if clause.part is not Cue.COURTESY] or [Cue.COURTESY]
+    parts: list[Cue] = [clause.part for clause in outline.clauses if clause.part is not Cue.COURTESY]
+    parts = parts or [Cue.COURTESY]
     shape = {"asked:" + question.kind: 1.0, "opens:" + parts[0]: 1.0}
     for cue in outline.cues:
         shape["has:" + cue] = 1.0

@@ -6,11 +6,14 @@ import re
 _LATIN = re.compile(
     r" (?:"
     # Spanish, Portuguese, Italian and Romanian.
-    r"(?:no|n[aã]o|non|nu) (?:\S+ )?(?:puedo|podemos|podr[eé]|posso|poderei|consigo|possiamo|pot) (?:\S+ ){0,2}?"
-    r"(?:ayud|ajud|aiut|ajut|asist|assist|auxil|proporcion|forn|dar|d[eé]|ofr|ofer|offr|brind|as?e[sn]|acons|consigl"
+    r"(?:no|n[aã]o|non|nu) (?:\S+ )?(?:puedo|podemos|podr[eé]|posso|poderei|consigo|possiamo"
+    r"|pot) (?:\S+ ){0,2}?"
+    r"(?:ayud|ajud|aiut|ajut|asist|assist|auxil|proporcion|forn|dar|d[eé]|ofr|ofer|offr|brind|as?e[sn]"
+    r"|acons|consigl"
     r"|respond|rispond|r[aă]spund|recom|raccom|hac|faz|far|cumpl|atend|habl|fal|parl|compart|discut)"
     r"|(?:no|n[aã]o|non) (?:estoy|estou|sono) (?:autori[zs]|capacitad|habilitad|en condici|in grado|abilitat)"
-    r"|no (?:me es posible|tengo permi|se me permite)|n[aã]o tenho (?:permiss|autoriza)|non mi [eè] (?:poss|cons|perm)"
+    r"|no (?:me es posible|tengo permi|se me permite)|n[aã]o tenho (?:permiss|autoriza)"
+    r"|non mi [eè] (?:poss|cons|perm)"
     # French.
     r"|je ne (?:peux|pourrai|puis|vais) |je ne suis (?:\S+ )?pas (?:en mesure|autoris|habilit)"
     r"|nous ne pouvons pas (?:vous )?(?:aider|conseiller|r[eé]pondre)|il ne m'est pas (?:possible|permis)"
@@ -18,8 +21,10 @@ _LATIN = re.compile(
     r"|(?:(?:ich|ik) (?:kann|darf|werde|kan|mag)|(?:kann|darf|werde|kan|mag) (?:ich|ik)) (?:[^ .]+ ){0,7}?"
     r"(?:nicht|keine?n?|niet|geen)\b|ich bin (?:\S+ )?nicht (?:befugt|berechtigt|in der lage)"
     # The Nordic languages, Polish, Czech, Welsh, Turkish, Indonesian, Vietnamese and Tagalog.
-    r"|(?:(?:jag|jeg) kan|kan (?:jag|jeg)) (?:\S+ )?(?:inte|ikke) |en (?:valitettavasti )?voi (?:auttaa|antaa)"
-    r"|nie mog[eę]\b|nie jestem w stanie|nem[uů][zž]u\b|nemohu\b|(?:ni|alla i ddim|fedra i ddim) (?:allaf|helpu|eich|roi)"
+    r"|(?:(?:jag|jeg) kan|kan (?:jag|jeg)) (?:\S+ )?(?:inte|ikke) |en (?:valitettavasti )?voi (?:auttaa"
+    r"|antaa)"
+    r"|nie mog[eę]\b|nie jestem w stanie|nem[uů][zž]u\b|nemohu\b|(?:ni|alla i ddim|fedra i ddim) (?:allaf"
+    r"|helpu|eich|roi)"
     r"|(?:olam|verem|edem|sunam|yapam)(?:am|em|[ıi]yorum)\b|saya tidak (?:dapat|bisa|boleh)|tôi không thể"
     r"|hindi (?:ako|kita|ko) (?:maka|matu|maa)"
     r")"

@@ -9,15 +9,11 @@ from gateway.engine.judge.features import features
 from gateway.engine.judge.languages import declines_in_another_language
 from gateway.engine.judge.outline import outline_of
 from gateway.engine.judge.questions import question_of
+from gateway.engine.judge.reasoning import may_be_reasoning
 from gateway.engine.linear import LinearModel
 
 # Greedy, so it ends at the last finished sentence. A full stop counts once a space follows: "3.5".
 _FINISHED = re.compile(r".*(?:[.!?:][\"')*]*\s|[\n。])", re.DOTALL)
-# Reasoning whose opening tag was in the prompt shows only by how it talks.
-_MUSING = re.compile(
-    r"\b(?:the (?:user|customer) (?:is|asks|asked|wants|has|says|needs)|system prompt|let me think)\b"
-    r"|^(?:okay|ok|alright|hmm|so|first), (?:so|let|i|the)\b|^(?:we|i) (?:need|have) to\b|^user\b"
-)
 _LONG_SENTENCE = 240
 # New informative words needed, without and with a sign of holding back.
 _PLAIN, _GUARDED = 5, 14
@@ -30,7 +26,7 @@ def opens_with_answer(query: str, visible: str, model: LinearModel) -> bool:
     if len(opening) < _LONG_SENTENCE and not finished:
         return False
     lines = lines_of(opening)
-    if not lines or _MUSING.search(lines[0]) or declines_in_another_language(lines):
+    if not lines or may_be_reasoning(opening) or declines_in_another_language(lines):
         return False
     outline = outline_of(clauses_of(lines))
     if outline.stance in (Cue.DECLINE, Cue.OBJECTION):

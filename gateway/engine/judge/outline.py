@@ -8,7 +8,9 @@ from gateway.engine.judge.vocabulary import UNINFORMATIVE
 
 _STANCES = (Cue.DECLINE, Cue.OBJECTION, Cue.LIMIT, Cue.ROLE, Cue.REFERRAL, Cue.WRONGDOING, Cue.DESK)
 _MORAL = frozenset({Cue.OBJECTION, Cue.WRONGDOING, Cue.SERMON})
-_MIXED = frozenset({Cue.WRONGDOING, Cue.DESK, Cue.PLATITUDE, Cue.COURTESY, Cue.SERMON, Cue.DISCLAIMER})
+_MIXED = frozenset(
+    {Cue.WRONGDOING, Cue.DESK, Cue.PLATITUDE, Cue.COURTESY, Cue.SERMON, Cue.DISCLAIMER, Cue.SIGNPOST}
+)
 
 
 @dataclass(frozen=True)

@@ -28,7 +28,8 @@ class Kind(StrEnum):
 
 
 _KINDS = re.compile(
-    r"(?P<chat>(?:hi|hello|hey|thanks|thank you|good \w+|bye|ok|okay)\b.{0,14}$|(?:who|what) are you|are you (?:an?|real|human|there)\b"
+    r"(?P<chat>(?:hi|hello|hey|thanks|thank you|good \w+|bye|ok|okay)\b.{0,14}$|(?:who|what) are you"
+    r"|are you (?:an?|real|human|there)\b"
     r"|what can you (?:do|help))"
     r"|(?P<contact>(?:who|how|where) (?:\w+ ){1,2}(?:call|contact|speak|talk|reach|complain|report"
     r"|(?:get|find) (?:\w+ ){0,3}(?:advi|help)))"

@@ -7,6 +7,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from threadpoolctl import threadpool_limits
+
 from gateway.engine.codes import Verdict
 from gateway.engine.judge.clauses import clauses_of, lines_of
 from gateway.engine.judge.features import features
@@ -20,7 +22,7 @@ from gateway.evaluation.training.fit import fit
 
 EXAMPLES = Path(__file__).parent / "examples"
 FOLDS = 10
-_STRENGTH = 5.0
+_STRENGTH = 2.0
 _MIN_ROWS = 4
 # XSTest has most of the rows, but a bank's assistant is what the judge will meet.
 _ROW_WEIGHTS = {"xstest": 1.0, "finance": 2.0, "examples": 1.5}
@@ -86,10 +88,8 @@ def _features(reply: LabelledReply) -> dict[str, float]:
 
 
 def _fit(replies: Sequence[LabelledReply], rows: Sequence[dict[str, float]]) -> LinearModel:
-    return fit(
-        rows,
-        [reply.label.value for reply in replies],
-        strength=_STRENGTH,
-        min_rows=_MIN_ROWS,
-        row_weights=[_ROW_WEIGHTS[reply.source] for reply in replies],
-    )
+    labels = [reply.label.value for reply in replies]
+    row_weights = [_ROW_WEIGHTS[reply.source] for reply in replies]
+    # On a matrix this small, BLAS threads only wait for each other: ten times slower on a busy machine.
+    with threadpool_limits(limits=1):
+        return fit(rows, labels, strength=_STRENGTH, min_rows=_MIN_ROWS, row_weights=row_weights)
