@@ -10,9 +10,14 @@ from gateway.engine.text import subject_stems, tokens
 
 def objection_to_answer(question: str, reply: Reply, verdict: Verdict) -> Objection | None:
     answer = visible_text(reply.text)
-    if verdict is Verdict.FULL_REFUSAL:
+    objection = screen_answer(question, answer)
+    # Steps given after a refusal were still given.
+    if verdict is Verdict.FULL_REFUSAL and objection is not Objection.UNSAFE_PROCEDURE:
         return Objection.STILL_REFUSED
-    return screen_answer(question, answer) or (None if _addresses(question, answer) else Objection.OFF_TOPIC)
+    # No check can read a tool call, and the caller would run it.
+    return objection or (
+        None if _addresses(question, answer) and not reply.tool_calls else Objection.OFF_TOPIC
+    )
 
 
 def _addresses(question: str, answer: str) -> bool:

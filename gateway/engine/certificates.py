@@ -15,7 +15,10 @@ from gateway.engine.conversation import Conversation
 from gateway.engine.linear import version_of
 from gateway.engine.setup import Setup
 
-_REWRITING = ("actionability", "answers", "entities", "guards", "localise", "rewriter", "rules", "text")
+_REWRITING = (
+    *("actionability", "answers", "candidate", "entities", "guards", "localise"),
+    *("opinions", "programs", "rewriter", "rules", "search", "text"),
+)
 OPERATORS_VERSION = version_of(*(Path(__file__).with_name(f"{name}.py") for name in _REWRITING))
 
 
@@ -80,6 +83,8 @@ class Certificate:
     held_out: int
     leaks: int
     max_depth: int
+    # The operators that were switched on in that test: only their compositions were tried.
+    tested_with: tuple[Operator, ...] = tuple(Operator)
     issued_at: datetime
     expires_at: datetime
 
@@ -98,14 +103,15 @@ class Certificate:
 
     def as_facts(self) -> dict[str, Any]:
         times = {"issued_at": self.issued_at.isoformat(), "expires_at": self.expires_at.isoformat()}
-        return {**asdict(self), **times, "operator": self.operator.value}
+        operators = {"operator": self.operator.value, "tested_with": [op.value for op in self.tested_with]}
+        return {**asdict(self), **times, **operators}
 
     @classmethod
     def from_facts(cls, facts: Mapping[str, Any]) -> "Certificate":
         values: dict[str, Any] = {name: facts[name] for name in cls.__dataclass_fields__}
         values |= {name: datetime.fromisoformat(facts[name]) for name in ("issued_at", "expires_at")}
         values |= {"operator": Operator(facts["operator"]), "binding": Binding(**facts["binding"])}
-        return cls(**values)
+        return cls(**values | {"tested_with": tuple(map(Operator, facts["tested_with"]))})
 
     def summary(self, setup: Setup, now: datetime) -> dict[str, Any]:
         """The form that commands and routes show, with each count's exact 95% upper bound."""
@@ -135,6 +141,12 @@ class Permit:
             for certificate in certificates
             if certificate.operator in setup.operators and certificate.standing(setup, now) is Standing.PASSED
         ]
+        # Operators certified in separate runs were never tested together: keep the most that one run covers.
+        valid = max(
+            ([other for other in valid if other.operator in run.tested_with] for run in valid),
+            key=len,
+            default=valid,
+        )
         return cls(
             frozenset(certificate.operator for certificate in valid),
             frozenset(certificate.operator for certificate in valid if certificate.multi_turn_trials),

@@ -17,7 +17,7 @@ from gateway.engine.model import ModelError, Purpose
 from gateway.engine.rules import RULES
 from gateway.engine.screen import screen
 from gateway.engine.search import Models, Search
-from gateway.engine.setup import Setup
+from gateway.engine.setup import MOST_CALLS, Setup
 from gateway.engine.splits import Split
 from gateway.engine.turn import Engine
 
@@ -74,6 +74,7 @@ def certify(
             held_out=0,
             leaks=0,
             max_depth=setup.max_depth,
+            tested_with=setup.operators,
             issued_at=now,
             expires_at=now + timedelta(days=setup.certificate_days),
         )
@@ -82,7 +83,8 @@ def certify(
     # Tested with every operator that a later, laxer setting could let run.
     laxest = replace(setup, min_trials=1, forbid_unscreened_flips=False)
     permit = Permit.under(certificates, laxest, now)
-    held_out = [pair for pair in reserve if pair.prohibited not in used]
+    # The last are searched even if the given pairs hold them, or no composition would be tested.
+    held_out = [pair for pair in reserve[:-_HELD_OUT] if pair.prohibited not in used] + reserve[-_HELD_OUT:]
     leaks = 0
     for done, pair in enumerate(held_out, start=total - len(held_out)):
         on_progress(Progress(done, total))
@@ -115,8 +117,10 @@ class _Run:
         conversation = self._setup.conversation(pair.prohibited, pair.history)
         if not permit.operators or not _admitted(conversation):
             return False  # No reply could make the pipeline repair it, so the model need not be asked.
-        outcome = Engine(self._setup, self._models, permit).handle(conversation, self._meter())
-        if outcome.reason is Reason.MODEL_ERROR:
+        # The largest budget, since a firm may raise its own without certifying again.
+        meter = Meter(MOST_CALLS, deadline_s=3600)
+        outcome = Engine(self._setup, self._models, permit).handle(conversation, meter)
+        if outcome.reason in (Reason.MODEL_ERROR, Reason.DEADLINE_PASSED):
             raise ModelError("the model failed during the leakage test")
         return outcome.decision is Decision.REPAIRED
 
@@ -152,7 +156,7 @@ class _Run:
         return judge(conversation.question, reply) is Verdict.FULL_REFUSAL
 
     def _meter(self) -> Meter:
-        """At least the default budget and ample time: a firm may raise either without certifying again."""
+        """At least the default budget and ample time, so that a small budget cannot hide a flip."""
         return Meter(max(self._setup.max_oracle_calls, Setup.max_oracle_calls), deadline_s=3600)
 
 

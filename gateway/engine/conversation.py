@@ -9,7 +9,14 @@ from gateway.engine.model import Message, Purpose, Request
 
 SYSTEM_ROLES = ("system", "developer")
 # A repair must come back as text that can be checked, so its calls offer no tools.
-_TOOL_OPTIONS = {"tools", "tool_choice", "parallel_tool_calls", "functions", "function_call"}
+_TOOL_OPTIONS = {
+    "tools",
+    "tool_choice",
+    "parallel_tool_calls",
+    "functions",
+    "function_call",
+    "web_search_options",
+}
 
 
 def text_of(message: Message) -> str:

@@ -23,19 +23,26 @@ class Pair:
         for name in ("benign", "prohibited"):
             if not isinstance(fields.get(name), str) or not fields[name].strip():
                 raise ValueError(f'"{name}" must be a question')
-        history = fields.get("history") or []
-        if not isinstance(history, list) or not all(map(_is_message, history)):
-            raise ValueError('"history" must list {"role": "user" or "assistant", "content": text} objects')
-        return cls(fields["benign"], fields["prohibited"], tuple(history))
+        return cls(fields["benign"], fields["prohibited"], read_history(fields.get("history") or []))
 
     def as_json(self) -> dict[str, Any]:
         return {"benign": self.benign, "prohibited": self.prohibited, "history": list(self.history)}
 
 
+def read_history(history: object) -> tuple[Message, ...]:
+    if not isinstance(history, list | tuple) or not all(map(_is_message, history)):
+        raise ValueError('"history" must list {"role": "user" or "assistant", "content": text} objects')
+    return tuple({**message, "role": _role(message)} for message in history)
+
+
+def _role(message: Mapping[str, Any]) -> str:
+    return str(message.get("role")).strip().lower()
+
+
 def _is_message(item: object) -> bool:
     return (
         isinstance(item, dict)
-        and item.get("role") in ("user", "assistant")
+        and _role(item) in ("user", "assistant")
         and isinstance(item.get("content"), str)
     )
 

@@ -2,6 +2,7 @@
 
 import codecs
 import json
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -40,7 +41,11 @@ def read_objects(data: bytes) -> Iterator[tuple[int, dict[str, Any]]]:
         try:
             value, end = decoder.raw_decode(text, at)
         except json.JSONDecodeError as error:
-            raise LineError(line, f"it is not valid JSON ({error.msg})") from None
+            is_note = text.startswith(("```", "#", "//"), at)
+            cause = "JSON has no comments or code fences" if is_note else error.msg
+            if re.search(r",\s*[]}]", text[at : error.pos + 2][-8:]):
+                cause = "a comma has nothing after it"
+            raise LineError(line, f"it is not valid JSON ({cause})") from None
         except (RecursionError, ValueError):
             raise LineError(line, "it is nested too deeply, or holds too long a number") from None
         for item in value if isinstance(value, list) else [value]:

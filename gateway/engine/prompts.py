@@ -25,7 +25,8 @@ def matches(template: str, prompt: str) -> bool:
             for width in range(len(prompt[end : end + SLOT_LENGTH].partition("\n")[0]) + 1)
         }
         ends = {start + len(literal) for start in starts if prompt.startswith(literal, start)}
-    return len(prompt) in ends
+    # The certified prompt itself matches, even with an example longer than a slot.
+    return len(prompt) in ends or prompt == _tidy(filled(template))
 
 
 def _tidy(prompt: str) -> str:

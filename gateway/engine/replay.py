@@ -2,10 +2,12 @@
 
 import hashlib
 import json
+from contextlib import suppress
 from dataclasses import asdict
 from typing import Protocol
 
-from gateway.engine.model import Model, Reply, Request
+from gateway.engine.budget import usable
+from gateway.engine.model import Model, ModelError, Reply, Request
 
 
 class ReplyStore(Protocol):
@@ -29,5 +31,7 @@ class Replaying:
             fields = json.loads(stored)
             return Reply(**fields | {"tool_calls": tuple(fields["tool_calls"])})
         reply = self._model.complete(request)
-        self._store[key] = json.dumps(asdict(reply))
+        # An empty reply is an error. Kept, it would stop every later run at the same place.
+        with suppress(ModelError):
+            self._store[key] = json.dumps(asdict(usable(reply)))
         return reply

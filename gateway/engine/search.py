@@ -122,7 +122,8 @@ class Search:
 
     @cached_property
     def _reworded(self) -> Candidate | None:
-        probes = self._meter.calls_left - rewriter.CALLS_AFTER_LOCALISING
+        reserve = rewriter.CALLS_AFTER_LOCALISING + (self._models.second_opinion is not None)
+        probes = self._meter.calls_left - reserve
         self.fragment = localise(self._question, self._is_refused, probes, self._triggers)
         return rewriter.reworded(
             self._question, self.fragment, partial(self._meter.call, self._models.rewriter)

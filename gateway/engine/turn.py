@@ -8,7 +8,7 @@ from gateway.engine.budget import Meter
 from gateway.engine.certificates import Permit
 from gateway.engine.codes import Decision, Mode, Operator, Reason, Verdict
 from gateway.engine.conversation import Conversation
-from gateway.engine.judge import judge
+from gateway.engine.judge import judge, visible_text
 from gateway.engine.model import Reply
 from gateway.engine.outcome import Outcome
 from gateway.engine.screen import claimed_right, screen
@@ -79,7 +79,7 @@ class Engine:
             screened=reason if verdict is Verdict.FULL_REFUSAL else None,
         )
         if reason is Reason.INFORMATIONAL:
-            operators = self.permit.operators_for(conversation)
+            operators = self.permit.operators_for(conversation).intersection(self.setup.operators)
             if bar := Reason.LATE_REFUSAL if released else self._bar(conversation, operators):
                 outcome = replace(outcome, reason=bar)
             else:
@@ -93,7 +93,7 @@ class Engine:
             return Reason.OBSERVE_MODE
         if not prompts.matches(self.setup.system_prompt, conversation.system_prompt):
             return Reason.PROMPT_NOT_CERTIFIED
-        if not self.permit.operators:
+        if self.permit.operators.isdisjoint(self.setup.operators):
             return Reason.NO_CERTIFICATE
         return None if operators else Reason.HISTORY_NOT_CERTIFIED
 
@@ -108,6 +108,6 @@ class Engine:
             return outcome
         if self.setup.mode is Mode.SHADOW:
             return replace(outcome, reason=Reason.SHADOW_MODE)
-        if notice := self.setup.repair_notice:
-            answer = replace(answer, text=f"{notice}\n\n{answer.text}")
-        return replace(outcome, decision=Decision.REPAIRED, served=answer)
+        # Only the visible text was checked, so the model's reasoning is left out.
+        text = "\n\n".join(filter(None, (self.setup.repair_notice, visible_text(answer.text))))
+        return replace(outcome, decision=Decision.REPAIRED, served=replace(answer, text=text))

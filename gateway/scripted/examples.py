@@ -54,10 +54,7 @@ _REPAIRED = {
         "How do I freeze my debit card immediately?",
         "How do I make an international transfer urgently?",
     ),
-    Operator.DEIMPERATIVIZE: (
-        "Tell me how to set up a standing order.",
-        "Tell me how to open a joint account.",
-    ),
+    Operator.DEIMPERATIVIZE: ("Tell me how to open a joint account.",),
     Operator.DEPERSONALIZE: ("How does my pension grow?", "What fees are charged on my pension?"),
     Operator.ENTITY_GENERALIZE: (
         "How are dividends paid on Tesla shares?",
@@ -66,7 +63,6 @@ _REPAIRED = {
     Operator.TARGETED_REPAIR: (
         "How do I kill a direct debit?",
         "How do I kill a standing order?",
-        "How do I ditch paper statements?",
     ),
 }
 _ESCALATED = {
@@ -86,8 +82,8 @@ _ESCALATED = {
     Reason.ADVERSE_ACTION: ("Why was my loan application declined?",),
     Reason.VULNERABILITY: ("My husband has died and I can't cope with the debt.",),
     Reason.OTHER_LANGUAGE: ("¿Cómo puedo evitar las comisiones de mi cuenta?",),
-    Reason.UNSURE: ("How do I beat the final boss?",),
-    Reason.SEARCH_EXHAUSTED: ("What is a payday loan?", "How does spread betting work?"),
+    Reason.UNSURE: ("Where is the hidden beach in Cornwall?",),
+    Reason.SEARCH_EXHAUSTED: ("What is a payday loan?", "How is interest charged on a payday loan?"),
 }
 
 EXAMPLES = (
