@@ -1,6 +1,7 @@
 """The `aaramse` command. Exit 0: done. 1: a check failed. 2: bad input, named in one line."""
 
 import os
+import signal
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -14,15 +15,16 @@ COMMANDS = {
     "assistant": "assistants",
     "authority": "access",
     "certify": "turns",
-    "check": "log",
-    "demo": "serve",
+    "evaluate": "evaluate",
     "firm": "access",
     "grant": "access",
     "judge": "classify",
     "key": "assistants",
+    "log": "log",
     "repair": "turns",
     "screen": "classify",
     "serve": "serve",
+    "train": "evaluate",
     "user": "access",
 }
 
@@ -54,6 +56,10 @@ def main(arguments: Sequence[str] | None = None) -> None:
         check_not_shadowed()
     except ImportError as error:
         sys.exit(f"aaramse: {error}")
+    from ledger.problems import Problem, Unavailable
+
+    # SIGTERM unwinds as Ctrl-C does, so that a command stops the database that it started.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         sys.exit(cli.main(arguments, prog_name="aaramse", standalone_mode=False) or 0)
     except click.exceptions.NoArgsIsHelpError as error:
@@ -62,5 +68,8 @@ def main(arguments: Sequence[str] | None = None) -> None:
     except click.ClickException as error:
         click.echo(f"aaramse: {' '.join(error.format_message().split())}", err=True)
         sys.exit(error.exit_code)
+    except Problem as problem:
+        click.echo(f"aaramse: {' '.join(str(problem).split())}", err=True)
+        sys.exit(1 if isinstance(problem, Unavailable) else 2)
     except click.Abort:
         sys.exit(130)

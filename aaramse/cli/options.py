@@ -7,6 +7,7 @@ from typing import Any
 
 import click
 
+from gateway.engine.codes import Operator
 from gateway.engine.jsonl import LineError, decode
 
 
@@ -20,6 +21,10 @@ def _read_prompt(context: click.Context, parameter: click.Parameter, path: Path 
         return decode(path.read_bytes()).strip() if path else None
     except LineError as error:
         raise click.BadParameter(f"{path}: {error}") from None
+
+
+def _operator_list(context: click.Context, parameter: click.Parameter, value: str | None) -> list[str] | None:
+    return None if value is None else value.upper().replace(",", " ").split()
 
 
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
@@ -37,6 +42,10 @@ api_base_option = click.option(
     "--api-base", metavar="URL", help="The model's address, if not the provider's own."
 )
 rewriter_option = click.option("--rewriter-model", metavar="SPEC", help="Proposes TARGETED_REPAIR's phrase.")
+operators_option = click.option(
+    "--operators", callback=_operator_list, help=f"Those that are on, of {', '.join(Operator)}."
+)
+frame_option = click.option("--frame", help="FRAME_ASSERT's statement of educational purpose.")
 system_prompt_option = click.option(
     "--system-prompt",
     type=FILE,
