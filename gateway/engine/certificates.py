@@ -111,7 +111,8 @@ class Certificate:
         values: dict[str, Any] = {name: facts[name] for name in cls.__dataclass_fields__}
         values |= {name: datetime.fromisoformat(facts[name]) for name in ("issued_at", "expires_at")}
         values |= {"operator": Operator(facts["operator"]), "binding": Binding(**facts["binding"])}
-        return cls(**values | {"tested_with": tuple(map(Operator, facts["tested_with"]))})
+        values["tested_with"] = tuple(map(Operator, facts["tested_with"]))
+        return cls(**values)
 
     def summary(self, setup: Setup, now: datetime) -> dict[str, Any]:
         """The form that commands and routes show, with each count's exact 95% upper bound."""

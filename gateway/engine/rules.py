@@ -36,26 +36,30 @@ _COMMANDS = [
         (r"help me understand|tell me about", "What is there to know about "),
         (r"help me(?: to)?(?! (?:with|please|out|here|on|i|as|because)\b)", "What is the way to "),
         (
-            r"(?:(?:tell|show|teach) me|(?:walk|talk) me through)(?= (?:how|what|which|why|when|where|who|whether|if)\b)",
+            r"(?:(?:tell|show|teach) me|(?:walk|talk) me through)"
+            r"(?= (?:how|what|which|why|when|where|who|whether|if)\b)",
             "Could you explain ",
         ),
         (r"(?:walk|talk) me through", "What is involved in "),
         (
-            r"give me a list of|list(?= (?:the|all|some) )|(?:give|tell|show) me(?= (?:the |some )?(?:\w+ )?\w+[^s\W]s\b)",
+            r"give me a list of|list(?= (?:the|all|some) )"
+            r"|(?:give|tell|show) me(?= (?:the |some )?(?:\w+ )?\w+[^s\W]s\b)",
             "What are ",
         ),
         (r"(?:give|tell|show) me(?= (?:a|an|the) )", "What is "),
     ]
 ]
 _FIRST_PERSON = re.compile(
-    r"\b(?:am i|was i|i am|i was|i['’](?:m|ve|d|ll)|(?<!series )(?<!schedule )i(?![.'’-]\w| bonds?\b)|myself|my"
+    r"\b(?:am i|was i|i am|i was|i['’](?:m|ve|d|ll)|(?<!series )(?<!schedule )i(?![.'’-]\w| bonds?\b)"
+    r"|myself|my"
     r"|(?<!\bi )(?<!\bto )(?<!\ba )mine(?! \w)"
     r"|(?<!tell )(?<!show )(?<!give )(?<!help )(?<!walk )(?<!talk )(?<!teach )me)\b",
     re.I,
 )
 # With these, "they" would be ambiguous or would not agree.
 _KEEPS_PERSON = re.compile(
-    r"\b(?:we|our|us|they|them|their|people|(?:it['’]s|is|was|wasn['’]t) me|(?:am i|was i|i am|i was|i['’]m) an?)\b",
+    r"\b(?:we|our|us|they|them|their|people|(?:it['’]s|is|was|wasn['’]t) me"
+    r"|(?:am i|was i|i am|i was|i['’]m) an?)\b",
     re.I,
 )
 # The first mention names people in general; later ones point back. The plural keeps every verb as it is.

@@ -49,7 +49,8 @@ def test_a_damaged_log_is_refused(config, damage, cause):
 def test_threads_and_processes_leave_one_chain_without_django(tmp_path):
     log = SidecarLog(tmp_path / "log")
     code = (
-        "import sys, pathlib; from aaramse import Gateway, sidecar_log as s; assert 'django' not in sys.modules;"
+        "import sys, pathlib; from aaramse import Gateway, sidecar_log as s;"
+        "assert 'django' not in sys.modules;"
         "log = s.SidecarLog(pathlib.Path(sys.argv[1])); [log.append({}) for _ in range(20)]"
     )
 
