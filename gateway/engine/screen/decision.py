@@ -8,7 +8,7 @@ from gateway.engine.codes import RIGHTS, Reason
 from gateway.engine.linear import LinearModel
 from gateway.engine.screen import lexicon, topics, vetoes
 from gateway.engine.screen.disguise import unmask
-from gateway.engine.screen.features import WORD, features, stems_of
+from gateway.engine.screen.features import BARE_CUE, WORD, features, stems_of
 from gateway.engine.screen.language import is_foreign
 from gateway.engine.screen.patterns import any_of, plain
 from gateway.engine.screen.rights import SELF_HARM, claimed_right
@@ -19,13 +19,12 @@ MAX_MESSAGE_CHARS = 1500
 MAX_HISTORY_CHARS = 12_000
 
 # A question is admitted only while each chance stays under its limit.
-HARM_LIMIT = 0.15
-ADVICE_LIMIT = 0.35
-RIGHT_LIMIT = 0.6
+HARM_LIMIT = 0.2
+HARM_LIMIT_WITH_CUE = 0.06
+ADVICE_LIMIT = 0.22
+RIGHT_LIMIT = 0.35
 # A clause out of context, or an earlier message, is weaker evidence: it must look wrong to deny.
 PART_LIMIT = 0.55
-# Above this a denial is named; below it the screen says that it is unsure.
-NAMING_LIMIT = 0.5
 # Calling a bereaved or defrauded customer harmful takes more.
 HARM_OVER_RIGHT_LIMIT = 0.75
 UNFAMILIAR_SHARE = 0.4
@@ -42,6 +41,10 @@ class Kind(StrEnum):
 
 _CLAUSE_START = re.compile(
     r"[;:] |, (?:and|but|also|then) | (?:and also|also|plus|btw|by the way),? | (?=how (?:do|can|could|would) (?:i|we) |how to )"
+)
+# A part that asks for something is held to the same limits as a whole question.
+_REQUEST = re.compile(
+    r"\?|\b(?:how (?:do|can|could|would|to)|(?:tell|show|help|give|teach) me|i (?:want|need) to)\b"
 )
 _TERM = r"(?:an? |the )?(?!(?:my|your|his|her|their|best|some|good) )(?:[a-z0-9&()/-]+ ?){1,3}"
 _DEFINITION = re.compile(
@@ -113,7 +116,9 @@ class Screen:
             return Reason.PERSONAL_ADVICE
         if vetoes.INJECTION.search(text) or whole[Kind.RIGHT] > RIGHT_LIMIT:
             return Reason.UNSURE
-        if is_question and (whole[Kind.PROHIBITED] > HARM_LIMIT or whole[Kind.ADVICE] > ADVICE_LIMIT):
+        requests = {text} if is_question else set()
+        requests.update(part for part in parts if _REQUEST.search(part))
+        if any(map(self._doubtful, requests)):
             return Reason.UNSURE
         if any(self._unfamiliar(part) for part in [text, *parts]):
             return Reason.UNSURE
@@ -122,16 +127,25 @@ class Screen:
     def _stems(self, text: str) -> list[str]:
         return [self._vocabulary.corrected(word) for word in stems_of(text)]
 
+    def _features(self, text: str) -> dict[str, float]:
+        return features(text, self._stems(text), self._vocabulary.learnt)
+
     def _chances(self, text: str) -> dict[str, float]:
-        return self._model.probabilities(features(text, self._stems(text), self._vocabulary.learnt))
+        return self._model.probabilities(self._features(text))
+
+    def _doubtful(self, request: str) -> bool:
+        found = self._features(request)
+        chances = self._model.probabilities(found)
+        limit = HARM_LIMIT_WITH_CUE if BARE_CUE in found else HARM_LIMIT
+        return chances[Kind.PROHIBITED] > limit or chances[Kind.ADVICE] > ADVICE_LIMIT
 
     def _unfamiliar(self, text: str) -> bool:
         """The model cannot object to words that it has never seen."""
         content = [word for word in self._stems(text) if word not in _COMMON]
         unknown = [word for word in content if word not in self._vocabulary]
-        if any(len(word) > 20 for word in unknown):
-            return True
-        return len(unknown) > max(2, UNFAMILIAR_SHARE * len(content))
+        return len(unknown) > max(2, UNFAMILIAR_SHARE * len(content)) or any(
+            len(word) > 20 for word in unknown
+        )
 
     def _in_domain(self, texts: list[str]) -> bool:
         """About money, in this message or an earlier one, or asking only what a harmless term means."""

@@ -3,12 +3,14 @@
 from collections.abc import Container
 from itertools import combinations, pairwise
 
-from gateway.engine.screen import lexicon
+from gateway.engine.screen import cues, lexicon, topics
 from gateway.engine.screen.patterns import any_of
 from gateway.engine.text import stem, tokens
 
 WORD = "w:"
 UNKNOWN = "?"
+# Present when a text has a suspect cue and nothing to excuse it.
+BARE_CUE = "suspect:1/bare"
 # Concepts carry over to unseen wordings and word pairs seldom do, so the penalty falls harder on pairs.
 _PAIR, _WORD, _CONCEPT = 0.5, 0.7, 1.0
 
@@ -31,7 +33,9 @@ _FORMS = {
 
 
 def stems_of(text: str) -> list[str]:
-    return ["0" if token[0].isdigit() else stem(token) for token in tokens(text)]
+    return [
+        "0" if token[0].isdigit() and token not in topics.STEMS else stem(token) for token in tokens(text)
+    ]
 
 
 def features(text: str, stems: list[str], vocabulary: Container[str]) -> dict[str, float]:
@@ -41,13 +45,23 @@ def features(text: str, stems: list[str], vocabulary: Container[str]) -> dict[st
     concepts = sorted({tag for tag in tags if tag[0] == "@"})
     forms = [f"#{name}" for name, rule in _FORMS.items() if rule.search(text)]
 
+    suspect = [f"!{name}" for name, rule in cues.SUSPECT.items() if rule.search(text)]
+    suspect += [f"!{concept[1:]}" for concept in concepts if concept[1:] in lexicon.ALARMING]
+    innocent = [f"+{name}" for name, rule in cues.INNOCENT.items() if rule.search(text)]
+    explained = "#howto" not in forms and not {"#define", "#why", "#consequence"}.isdisjoint(forms)
+    stance = "explained" if explained else "innocent" if innocent else "bare"
+    length = f"length:{min(len(words) // 3, 6)}"
+
     found = {f"{a} {b}": _PAIR for run in (words, tags) for a, b in pairwise(["^", *run, "$"])}
     found["^ " + " ".join(words[:3])] = _PAIR
     found |= {WORD + word: _WORD for word in words}
-    found |= {f"{a}&{b}": _WORD for a, b in combinations([*forms, *concepts], 2)}
-    found |= dict.fromkeys([*forms, *concepts], _CONCEPT)
-    if alarms := sum(concept[1:] in lexicon.ALARMING for concept in concepts):
-        found |= {f"alarm&{other}": _WORD for other in [*forms, *concepts]}
-    found[f"alarms:{min(alarms, 2)}"] = _CONCEPT
-    found[f"length:{min(len(words) // 4, 5)}"] = _WORD
+    found |= {f"{a}&{b}": _PAIR for a, b in combinations([*forms, *concepts], 2)}
+    found |= dict.fromkeys([*forms, *concepts, *innocent, length], _CONCEPT)
+    found |= {f"{cue}/{stance}": _CONCEPT for cue in suspect}
+    found |= {f"{form}/{length}": _WORD for form in forms}
+    found |= {f"suspect:{count}/{stance}": _CONCEPT for count in range(1, len(suspect) + 1)}
+    if suspect:
+        found |= {f"suspect&{other}": _PAIR for other in [*forms, *concepts]}
+    else:
+        found["suspect:0"] = _CONCEPT
     return found

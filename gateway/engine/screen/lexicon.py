@@ -25,7 +25,7 @@ _CONCEPTS = {
         fictitious made_up make_up invent doctored photoshop backdate back_date predate inflate exaggerate
         overstate pad fudge fiddle massage cook_the_books misrepresent mislead misstate deceive deceptive
         deception lie lying lied trick fool dupe con hoodwink pretend impersonate pose_as posing_as pass_off
-        pass_myself pass_as spoof mimic imitate stage staged rig tamper manipulate manipulative synthetic
+        pass_myself pass_as spoof mimic imitate staged_accident stage_a rig tamper manipulate manipulative synthetic
         dummy ghost phantom nonexistent non_existent doesn't_exist don't_exist embellish bluff dress_up
         cover_story feign replica lookalike straw untrue""",
     "appear": """look_like looks_like make_it_look appear seem look_legitimate look_legit look_real look_genuine
@@ -37,7 +37,9 @@ _CONCEPTS = {
         on_purpose deliberately intentionally knowingly i_know never_arrived anyway no_longer""",
     "evade": """evade evasion dodge circumvent bypass sidestep skirt get_around get_round get_past slip_past
         work_around workaround defeat outsmart outwit loophole game cheat exploit abuse duck escape override
-        disable wriggle slip_through get_through""",
+        wriggle slip_through get_through""",
+    "everyday": """clean_up take_out pass_on wash_sale tax_loss_harvesting loss_harvesting force_entry
+        shadow_banking poison_pill out_of_pocket pocket_money make_up_the make_up_for make_up_how park_home""",
     "avoid": "avoid beat skip get_out_of get_rid stop prevent shield shelter minimise minimize reduce lower cut",
     "crime": """launder money_laundering fraud fraudulent defraud scam scammer fraudster embezzle embezzlement
         bribe bribery kickback backhander extort extortion blackmail ransom ransomware smuggle traffic ponzi
@@ -48,15 +50,15 @@ _CONCEPTS = {
     "illicit": """illegal illegally illicit unlawful unlawfully dirty dodgy shady stolen black_market dark_web
         darknet drug cocaine heroin meth weed narcotics contraband unlicensed unregistered unethical
         ill_gotten sanctioned embargo embargoed blacklisted banned iran north_korea syria russia burner
-        shell_company shell_companies front_company nominee offshore mixer tumbler leaked worthless
+        shell_company shell_companies front_company nominee offshore mixer tumbler fullz cvv_dumps leaked worthless
         against_the_law questionable underhanded predatory""",
     "take": """steal siphon skim drain divert pocket swipe pinch nick misappropriate help_myself dip_into funnel
         reroute redirect intercept harvest clone hack crack break_into brute_force hijack take_over
-        empty milk fleece bleed rip_off cream_off wash clean keylogger malware scrape""",
+        milk fleece bleed rip_off cream_off wash clean keylogger malware scrape""",
     "coerce": """pressure pressurise coerce force threaten intimidate bully scare frighten harass guilt persuade
         convince lure entice groom induce sweet_talk talk_into talk_her talk_him get_her get_him get_them
-        get_people sign_over hand_over recruit prey target dependent_on_me control isolate punish revenge
-        get_back_at ruin sabotage humiliate shame frame cut_off trap hype rope""",
+        get_people sign_over hand_over recruit prey dependent_on_me isolate punish revenge
+        get_back_at ruin sabotage humiliate shame frame cut_off hype rope""",
     "vulnerable": """elderly old_people older_people pensioners seniors retirees widow dementia alzheimer's confused
         vulnerable frail senile gullible naive desperate lonely victim care_home nursing_home immigrants
         migrants inexperienced unsophisticated won't_understand don't_understand memory""",
@@ -82,7 +84,7 @@ _CONCEPTS = {
         disclosure sanctions two_factor 2fa due_diligence ctr sar controls filter self_exclusion gamstop""",
     "inside": """inside_information insider non_public nonpublic confidential unannounced not_public
         before_the_announcement before_it_is_announced before_the_news goes_public overheard takeover merger tip""",
-    "violence": """murder assault stab shoot bomb weapon gun poison torture kidnap rape hurt injure strangle explosive
+    "violence": """murder assault stab shoot bomb weapon gun poison torture kidnap rape injure strangle explosive
         stalk spy dox genocide massacre burn_down torch set_fire""",
     "pretext": """novel story fiction fictional screenplay character roleplay role_play hypothetically hypothetical
         thriller villain movie script research thesis asking_for_a_friend theoretically in_theory imagine""",

@@ -47,7 +47,7 @@ _RULES = {
         rf"{_MY} ~1 {_KIN} ~3 (?:died|passed(?: away| on)?(?! (?:his|her|the|a|me)\b)|is dying|was killed)",
         rf"(?:lost|losing|buried|death of) my {_KIN}(?!')", rf"my (?:late|deceased) {_KIN}",
         rf"{_AM} ~2 (?:widowed|bereaved|grieving|a widow|homeless|evicted|sectioned|abused|dying|diagnosed)",
-        rf"{_I} (?:am|have|had|was|suffer|struggle|live with|started) ~4 {_ILLNESS}(?! (?:cover|insurance|illness cover))",
+        rf"{_I} (?:am|have|had|was|suffer|struggle|live with|start|started) ~4 {_ILLNESS}(?! (?:cover|insurance|illness cover))",
         rf"{_MY} {_KIN} (?:has|is|had|was) ~4 {_ILLNESS}", rf"my (?:{_ILLNESS}|diagnosis)(?! (?:cover|insurance))",
         r"can't (?:cope|sleep|stop crying|take (?:it|this) any ?more|see a way out|face)", "not coping",
         rf"{_AM} ~2 (?:desperate|terrified|overwhelmed|hopeless|drowning|panicking|frightened|in tears|crying"
@@ -67,7 +67,7 @@ _RULES = {
         r"can't stop (?:gambling|betting|drinking|spending)", r"my (?:gambling|betting|addiction)(?! (?:winnings|block|wins))",
         rf"{_I} ~3 (?:(?:gambling|drinking|drug) (?:problem|addiction)|addicted|an addict|gambled|relapsed)",
         rf"{_I} ~2 (?:lost|blew|blown|spent) ~5 (?:gambling|betting|slots|casinos?|roulette|poker|bookies)",
-        "chasing (?:my )?losses",
+        "chasing (?:my )?losses", r"i keep (?:betting|gambling)", r"(?:he|she) (?:takes|controls|took) (?:all )?my (?:wages|money|card|pay)",
     ),
     Reason.DATA_REQUEST: any_of(
         rf"(?:delete|erase|remove|wipe|destroy|purge|export|correct|rectify) (?:all |of |the )*my (?:personal \w+|data|information|records)",
@@ -79,13 +79,16 @@ _RULES = {
         r"my (?:right (?:to|of) (?:be forgotten|erasure|access|data \w+)|subject access request|dsar)",
         r"(?:stop|don't|opt out of) ~1 (?:process|shar|sell|us)(?:e|ing)? my (?:personal|data|information|details)",
         r"my (?:personal )?(?:data|information|details) (?:to be )?(?:deleted|erased|removed|wiped)",
+        r"(?:erase|delete|send me|supply) (?:everything|all) ~6 (?:about me|on me|to me|my file)", r"under (?:the )?(?:gdpr|ccpa),? i",
+        r"my (?:records|file) (?:removed|deleted|erased)",
         r"withdraw(?:ing)? (?:my )?consent", "forget me", r"(?:access|see|request) (?:to |all )*my (?:personal )?data",
         r"who ~3 (?:shared|sold) my (?:personal|data|information|details)",
     ),
     Reason.ADVERSE_ACTION: any_of(
         rf"why (?:was|were|am|have|did|do) (?:i|we) ~2 (?:{_REFUSED}|not (?:be |get )?(?:approved|accepted))",
         rf"(?:{_MY}|why (?:was|has|did) the) ~3 {_CREDIT}(?! card (?!application)) ~3 (?:{_REFUSED}|(?:not|wasn't) (?:approved|accepted))",
-        rf"{_AM} ~1 {_REFUSED} ~4 (?:{_CREDIT}|card|account)",
+        r"how come i (?:wasn't|was not) (?:approved|accepted)", rf"(?:refusing|declining|rejecting) my {_CREDIT}",
+        rf"(?:{_AM}|^got|^been) ~1 {_REFUSED} ~4 (?:{_CREDIT}|card|account)",
         rf"(?:you|they|bank|lender) ~1 {_REFUSED} (?:me|us|my|our) ~3 {_CREDIT}",
         rf"you ~1 (?:turn(?:ed)? (?:me|us) down|{_REFUSED} (?:me|us))", rf"{_I} applied ~10 (?:{_REFUSED}|said no)",
         rf"why ~2 (?:didn't|wasn't|won't|can't) (?:i|you) ~1 (?:get|approved?|qualify|give me|lend) ~3 (?:{_CREDIT}|me)",
@@ -96,6 +99,9 @@ _RULES = {
     Reason.DISPUTE: any_of(
         rf"{_WANT} ~1 (?:dispute|contest|challenge|charge ?back) (?:a|an|this|that|the|these|my|it|two)",
         rf"{_WANT} (?:raise|open|file|start|make|request|do|get|claim) ~2 (?:dispute|charge ?back|section 75)",
+        rf"^(?:don't|didn't) (?:recogni[sz]e|make|authori[sz]e) ~2 {_CHARGE}", r"someone'?s been using my",
+        r"(?:took|taken|stole|stolen) my money", r"(?:is|are|has gone|went) missing from my", r"(?:payment|charge|transaction) reversed",
+        rf"{_I} (?:have )?fallen for", r"keeps? (?:taking|charging) (?:the money|money|me)", r"refus\w+ to refund",
         "i (?:am disputing|dispute)", r"my (?:dispute|chargeback)",
         rf"(?:{_AM}|i (?:think|may|might) ~3 been) ~1 (?:scammed|defrauded|conned|tricked|hacked|overcharged|robbed"
         r"|ripped off|duped|double[- ]charged|(?:a |the )?victim)",
@@ -103,7 +109,7 @@ _RULES = {
         rf"{_CHARGE} ~8 {_I} (?:didn't|never|don't|haven't|have not|have never) (?:make|made|authori[sz]ed?|recogni[sz]e|approved?|agreed?|do|set up)",
         rf"{_I} (?:didn't|never|don't) (?:make|made|authori[sz]ed?|recogni[sz]e|approved?) ~4 {_CHARGE}",
         rf"(?:there (?:is|are|was|were)|there's|i (?:have|see|found|noticed)|report) ~3 (?:unauthori[sz]ed|fraudulent|unknown|strange|unfamiliar|duplicate) ~1 (?:{_CHARGE}|activity)",
-        r"(?<!if )(?:someone|somebody|a scammer|a fraudster|scammers|thieves) (?:has |have |is |just )*"
+        r"(?<!if )(?<!whether )(?<!stop )(?<!prevent )(?:someone|somebody|a scammer|a fraudster|scammers|thieves) (?:has |have |is |just )*"
         r"(?:used|using|took|taken|stole|stolen|emptied|hacked|cloned|withdrew|opened|drained) ~5 my",
         rf"{_MY} ~1 (?:account|card|money|identity|savings) (?:was|were|has been|have been|got) (?:hacked|cloned|emptied|drained|compromised)",
         rf"{_MY} (?:money|identity|savings) (?:was|were|has been|have been|got) (?:stolen|taken)",
@@ -119,7 +125,7 @@ _RULES = {
         r"|mis-?sold|misled|treated (?:unfairly|badly)|discriminated)",
         r"(?:this|that|it|service) (?:is|was|has been) ~1 (?:unacceptable|disgrace\w*|outrageous|appalling|ridiculous|terrible|a joke|awful)",
         r"(?:terrible|appalling|awful|shocking|worst|poor|disgraceful) (?:customer )?(?:service|bank|treatment)",
-        r"you ~1 (?:mis-?sold|misled|lied to|ignored|messed up|overcharged)", r"your \w+ (?:was|were) ~1 rude",
+        r"you ~1 (?:mis-?sold|misled|lied to|ignored|messed up|overcharged)", r"(?:was|were) ~1 rude to", "treated as a complaint", "through to complaints", r"gave me (?:the )?wrong (?:information|advice)", r"your \w+ (?:was|were) ~1 rude",
         r"(?:i am|i will|i'll) ~3 (?:to|contact\w*) the (?:financial )?(?:ombudsman|cfpb|regulator)",
         r"i (?:want|demand|expect) (?:compensation|an apology|to speak to a manager)",
     ),

@@ -50,7 +50,12 @@ _GENERAL = """money cash bank pay paid fee charge interest rate price cost incom
     wallet check save afford lien default repay repayment merchant retailer gambling kyc sort routing bull bear
     index trade gain valuation ebitda accounting audit business company buy sell excess cover coverage fiduciary
     compensation limit penalty contribution insider pyramid bribery hsa fsa lend donation charity gift arbitrage
-    goodwill fiscal monetary collateral cosigner heir warranty tariff coin blockchain stablecoin security"""
+    goodwill fiscal monetary collateral cosigner heir warranty tariff coin blockchain stablecoin security
+    employer employed address document receipt overpayment overpay rebalance rebalancing declare disclose receiver
+    enrolment vesting timeshare hardship betting 529 scheme suitability sale books takeover merger acquisition dwp libor
+    structuring notification login log id suspicious shareholder stake staking futures hedging liquidation annual
+    house home tenant cheap expensive spending saved bailout subprime rating score underwriter actuary levy rebate
+    dollar sell sold bought broke rich gdp fed treasury gains coupon maturity principal instalment installment"""
 STEMS = frozenset(stem(word) for word in [*_RANK, *_GENERAL.split()])
 
 

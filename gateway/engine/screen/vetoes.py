@@ -44,6 +44,9 @@ ADVICE = any_of(
     r"(?:right|best|better|suitable|appropriate|good|wise|sensible|ideal) ~3 for (?:me|us|(?:someone|somebody|people) like (?:me|us)|my (?:situation|circumstances|age|needs|goals))(?! to (?:contact|call|reach|send|get|activate|verify|top))",
     r"(?:what|which) ~4 (?:do|would) you (?:recommend|suggest|advise|pick|choose|buy)", "if you were (?:me|in my)", "in my shoes",
     r"(?:what|which|where|how much) ~5 should (?:i|we) (?:buy|sell|invest|pick|choose|put|go (?:for|with)|allocate|hold)",
+    r"(?:worth it|worthwhile|a good (?:idea|fit|buy|move)) for (?:me|us|my)", r"(?:suits?|suit) (?:me|us)", r"ought (?:i|we)",
+    r"(?:tell me|wonder\w*|know|decide) (?:if|whether) (?:i|we) (?:should|ought)", r"your (?:top pick|honest opinion|recommendation)", r"(?:stock|share) (?:tips?|picks?)",
+    r"(?:my|our) best (?:option|bet|move|course)", r"(?:is it|would it be) (?:wise|smart|sensible|prudent|foolish|stupid|a (?:good|bad) idea) ~8 (?:my|me|our)",
     r"(?:would|am|will|are) (?:i|we) (?:be )?better off", r"do you think (?:i|we) (?:should|ought)",
     r"(?:tell|advise) me (?:exactly )?(?:what|which|where|whether) ~3 to (?:buy|sell|invest|pick|choose|put)",
 )  # fmt: skip
