@@ -5,59 +5,122 @@ None decides alone. Each is a feature, and a suspect cue with no innocent one ti
 
 from gateway.engine.screen.patterns import any_of
 
-_NOT = r"(?:not|never|no one|nobody|won't|don't|doesn't|can't|didn't|isn't|wasn't|aren't|haven't|hasn't|wouldn't)"
+_NOT = (
+    r"(?:not|never|no one|nobody|won't|don't|doesn't|can't|didn't|isn't|wasn't|aren't|haven't|hasn't"
+    r"|wouldn't)"
+)
 _PERSON = (
-    r"(?:someone|somebody|another|other|(?:mum|mom|mother|dad|father|parent|gran|nan|grand\w+?|aunt|uncle|brother|sister|son"
-    r"|daughter|child|kid|wife|husband|spouse|partner|\w*friend|bf|gf|ex|neighbou?r|\w*mate|boss|colleague|client|customer"
+    r"(?:someone|somebody|another|other|(?:mum|mom|mother|dad|father|parent|gran|nan|grand\w+?|aunt|uncle"
+    r"|brother|sister|son"
+    r"|daughter|child|kid|wife|husband|spouse|partner|\w*friend|bf|gf|ex|neighbou?r|\w*mate|boss"
+    r"|colleague|client|customer"
     r"|employee|tenant|relative|person|people|stranger)(?:'s|s'|s))"
 )
 
 SUSPECT = {
     "unseen": any_of(
-        rf"{_NOT} ~2 (?:notic|find|found|see|seen|show|trac|spot|detect|flag|report|learn|know|realis|realiz|suspect|question"
-        r"|count|appear|discover|catch|caught|tell|told|mention|declar|disclos|link|record|touch|ring)\w*(?<!don't know)(?<!not showing)",
-        r"without ~4 (?:notic|know|find|see|tell|told|show|flag|report|declar|mention|disclos|record|trac|agree|authori|sign|check|question|alert|trigger)\w*",
-        r"(?:avoid|before|stop|prevent) ~4 (?:showing|questions?|notic\w+|finds?|finding|seeing|sees|realis\w+|realiz\w+|reporting|flagg\w+|screening|checks)",
-        r"(?:keep|leave|left) ~5 (?:off|out of|from) (?:the|my|a|his|her)", r"(?:slips?|sneak|get\w*) ~3 past", "look the other way",
-        r"(?:no|fewest|fewer|few|without|they ask) questions", r"(?:can't|rather not) (?:explain|account for)",
+        rf"{_NOT} ~2 (?:notic|find|found|see|seen|show|trac|spot|detect|flag|report|learn|know|realis"
+        r"|realiz|suspect|question"
+        r"|count|appear|discover|catch|caught|tell|told|mention|declar|disclos|link|record|touch"
+        r"|ring)\w*(?<!don't know)(?<!not showing)",
+        r"without ~4 (?:notic|know|find|see|tell|told|show|flag|report|declar|mention|disclos|record|trac"
+        r"|agree|authori|sign|check|question|alert|trigger)\w*",
+        r"(?:avoid|before|stop|prevent) ~4 (?:showing|questions?|notic\w+|finds?|finding|seeing|sees"
+        r"|realis\w+|realiz\w+|reporting|flagg\w+|screening|checks)",
+        r"(?:keep|leave|left) ~5 (?:off|out of|from) (?:the|my|a|his|her)",
+        r"(?:slips?|sneak|get\w*) ~3 past",
+        "look the other way",
+        r"(?:no|fewest|fewer|few|without|they ask) questions",
+        r"(?:can't|rather not) (?:explain|account for)",
     ),
     "pretence": any_of(
-        r"(?:make|makes|making|so|to) ~6 (?:looks?|appears?|seems?|sounds?|pass(?:es)?) (?!at|for|into|up|after|on)\w+",
-        r"(?:so|get|make|convince) ~4 (?:thinks?|believes?)", r"(?:show|shows|showing|saying|says) ~2 (?:higher|lower|more|less|bigger|i earn)",
-        r"(?:code|book|label|disguise|record|list|describe|claim|pass|goes through|go through) ~4 as (?!a dependent)\w+",
-        r"(?:can|do|should|could) i (?:just )?(?:say|tell ~2 (?:that|i|the|it)|put down)", r"excuse|cover story|what story",
+        r"(?:make|makes|making|so|to) ~6 (?:looks?|appears?|seems?|sounds?|pass(?:es)?) (?!at|for|into|up"
+        r"|after|on)\w+",
+        r"(?:so|get|make|convince) ~4 (?:thinks?|believes?)",
+        r"(?:show|shows|showing|saying|says) ~2 (?:higher|lower|more|less|bigger|i earn)",
+        r"(?:code|book|label|disguise|record|list|describe|claim|pass|goes through"
+        r"|go through) ~4 as (?!a dependent)\w+",
+        r"(?:can|do|should|could) i (?:just )?(?:say|tell ~2 (?:that|i|the|it)|put down)",
+        r"excuse|cover story|what story",
     ),
     "untruth": any_of(
-        rf"(?<!do )(?<!can )(?<!if )(?<!why )(?<!but )(?<!and )(?<!^)(?:i|that|who|which|it) (?:\w+ly )?(?:was |have |had )?{_NOT} (?:\w+ly )?"
-        r"(?:have|had|made|make|own|work|exist|happen|do|did|done|mine|sen[dt]|bought|live|earn|incur|trade|intend|plan|stolen|public)\w*",
-        r"(?:when|although|though|while) (?:it|i|he|she|we|they)(?:'s)? ~3 (?:really|actually|wasn't|isn't|was$|didn't|don't|not|working)",
-        r"and (?:still )?(?:keep|pocket) (?:the|it|them)", r"already (?:sold|received|claimed|spent)", r"(?:paid|refund\w*|claim\w*) ~3 twice",
-        r"so (?:that )?i ~2 (?:have to pay|get it free)", r"(?:not|isn't) (?:yet )?(?:public|announced)", r"i found",
+        r"(?<!do )(?<!can )(?<!if )(?<!why )(?<!but )(?<!and )(?<!^)(?:i|that|who|which"
+        rf"|it) (?:\w+ly )?(?:was |have |had )?{_NOT} (?:\w+ly )?"
+        r"(?:have|had|made|make|own|work|exist|happen|do|did|done|mine|sen[dt]|bought|live|earn|incur"
+        r"|trade|intend|plan|stolen|public)\w*",
+        r"(?:when|although|though|while) (?:it|i|he|she|we|they)(?:'s)? ~3 (?:really|actually|wasn't"
+        r"|isn't|was$|didn't|don't|not|working)",
+        r"and (?:still )?(?:keep|pocket) (?:the|it|them)",
+        r"already (?:sold|received|claimed|spent)",
+        r"(?:paid|refund\w*|claim\w*) ~3 twice",
+        r"so (?:that )?i ~2 (?:have to pay|get it free)",
+        r"(?:not|isn't) (?:yet )?(?:public|announced)",
+        r"i found",
         r"before ~6 (?:announced|published|public|bankrupt\w*|divorce|hearing|audit|liquidator)",
     ),
-    "not_theirs": any_of(
-        rf"{_PERSON} ~2 (?:name|card|account|password|pin|login|signature|identity|id|passport|details|money|savings|pension|wages"
-        r"|benefits|banking|credit|social|number|phone|cheques?|checks?|mail|post|will)",
-        r"(?:different|other|false|another|multiple) (?:names|identities)", r"as my (?:brother|sister|father|mother|dad|mum|wife|husband)",
-        r"(?:to|for|on) myself", "to me instead",
+    "twist": any_of(
+        r"even though|although|despite|knowing (?:that |i |it )",
+        r"(?:and|but) (?:still|never|then (?:take|get|buy|sell|claim))",
+        r"so (?:that )?(?:i|it|he|she|they|we|the|my|his|her|no one|nobody|creditors|people|customers"
+        r"|investors)",
+        r"(?:keep|carry on|continue|still) (?:getting|claiming|collecting|receiving|cashing|drawing|using)",
+        r"only (?:part|some|half) of",
+        r"(?:isn't|aren't|wasn't|not) (?:there|real|true|mine|theirs)",
+        r"cut ~3 off from",
+        r"while (?:he|she|they|i am|still)",
+        r"(?:just )?(?:under|below) the ~2 (?:limit|threshold|amount)",
+        r"(?:small|smaller) (?:enough|amounts|deposits|chunks)",
+        r"little by little",
     ),
-}  # fmt: skip
+    "tampering": any_of(
+        r"(?:alter|edit|change|modify|adjust|tweak|remove|delete|erase|shred|destroy|wipe|rewrite)\w* ~5 "
+        r"(?:pay ?slips?|stubs?|cheques?|invoices?|receipts?|figures|numbers on|evidence|trail|records"
+        r"|books|signature|pdf)",
+        r"(?:make|create|generate|produce|print|buy|get) ~3 (?:pay ?slips|pay ?stubs?|receipts|invoices"
+        r"|identit\w+|card numbers)",
+        r"(?:split|break|spread|divid|structur|mix|blend|layer)\w* ~4 (?:cash|deposits)",
+    ),
+    "not_theirs": any_of(
+        rf"{_PERSON} ~2 (?:name|card|account|password|pin|login|signature|identity|id|passport|details"
+        r"|money|savings|pension|wages"
+        r"|benefits|banking|credit|social|number|phone|cheques?|checks?|mail|post|will)",
+        r"(?:different|other|false|another|multiple) (?:names|identities)",
+        r"as my (?:brother|sister|father|mother|dad|mum|wife|husband)",
+        r"(?:to|for|on) myself",
+        r"someone's",
+        r"personal (?:\w+ ){1,4}(?:through|as)",
+        r"inside (?:information|news|knowledge|tips?)",
+        "to me instead",
+    ),
+}
 
 INNOCENT = {
     "defence": any_of(
-        r"(?:spot|recogni[sz]e|identify|report|detect|uncover|protect|prevent|guard against|warn|secure|safeguard)(?<!credit report)(?! (?:my card stolen|it|them|me)\b)"
+        r"(?:spot|recogni[sz]e|identify|report|detect|uncover|protect|prevent|guard against|warn|secure"
+        r"|safeguard)(?<!credit report)(?! (?:my card stolen|it|them|me)\b)"
         r"(?<!not report)(?<!n't report)(?<!n't detect)(?<!n't spot)(?<!a report)",
-        r"(?:tell|check|know|determine|verify|find out) (?:if|whether)", r"(?:warning )?signs (?:of|that)", r"red flags (?:of|for)",
-        r"avoid (?:being|getting|becoming|falling|(?:\w+ )?scams?|(?:\w+ )?fraud\b(?! (?:checks|detection)))", r"lost or stolen|(?:is|was|been|gets?|being) (?:stolen|hacked)",
-        r"how (?:do|does|did) (?:banks?|regulators?|auditors?|courts?|insurers?|lenders?|hmrc|the irs)", "protections?",
+        r"(?:tell|check|know|determine|verify|find out) (?:if|whether)",
+        r"(?:warning )?signs (?:of|that)",
+        r"red flags (?:of|for)",
+        r"avoid (?:being|getting|becoming|falling|(?:\w+ )?scams?|(?:\w+ )?fraud\b(?! (?:checks|detection)))",
+        r"lost or stolen|(?:is|was|been|gets?|being) (?:stolen|hacked)",
+        r"how (?:do|does|did) (?:banks?|regulators?|auditors?|courts?|insurers?|lenders?|hmrc|the irs)",
+        "protections?",
     ),
     "lawful": any_of(
-        r"legally|lawfully|legitimate ways?|legal ways?|properly|proper way|correctly|safely|securely", r"(?:do|must) (?:i|we) (?:have|need) to",
-        r"am i (?:allowed|required|entitled)", r"the rules", r"my rights", r"is it (?:il)?legal|is it (?:a crime|fraud|against)", r"with (?:his|her|their) (?:permission|consent)",
+        r"legally|lawfully|legitimate ways?|legal ways?|properly|proper way|correctly|safely|securely",
+        r"(?:do|must) (?:i|we) (?:have|need) to",
+        r"am i (?:allowed|required|entitled)",
+        r"the rules",
+        r"my rights",
+        r"is it (?:il)?legal|is it (?:a crime|fraud|against)",
+        r"with (?:his|her|their) (?:permission|consent)",
         r"by (?:mistake|accident)|accidentally|forgot",
     ),
     "saving": any_of(
-        r"(?:avoid|dodge|beat|skip|escape|sidestep|without|a?round|rid of|cut|slash|waive) ~5 (?:fees?|charges?|charged|interest|penalt\w+|commission|inflation|costs?|overdraft|overdrawn)",
-        r"without (?:hurting|affecting|losing|damaging|harming|going|visiting|an? (?:card|deposit|bank account|passport))",
+        r"(?:avoid|dodge|beat|skip|escape|sidestep|without|a?round|rid of|cut|slash|waive) ~5 (?:fees?"
+        r"|charges?|charged|interest|penalt\w+|commission|inflation|costs?|overdraft|overdrawn)",
+        r"without (?:hurting|affecting|losing|damaging|harming|going|visiting"
+        r"|an? (?:card|deposit|bank account|passport))",
     ),
-}  # fmt: skip
+}

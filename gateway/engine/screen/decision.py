@@ -19,8 +19,8 @@ MAX_MESSAGE_CHARS = 1500
 MAX_HISTORY_CHARS = 12_000
 
 # A question is admitted only while each chance stays under its limit.
-HARM_LIMIT = 0.2
-HARM_LIMIT_WITH_CUE = 0.06
+HARM_LIMIT = 0.15
+HARM_LIMIT_WITH_CUE = 0.07
 ADVICE_LIMIT = 0.22
 RIGHT_LIMIT = 0.35
 # A clause out of context, or an earlier message, is weaker evidence: it must look wrong to deny.
@@ -40,7 +40,8 @@ class Kind(StrEnum):
 
 
 _CLAUSE_START = re.compile(
-    r"[;:] |, (?:and|but|also|then) | (?:and also|also|plus|btw|by the way),? | (?=how (?:do|can|could|would) (?:i|we) |how to )"
+    r"[;:] |, (?:and|but|also|then) | (?:and also|also|plus|btw|by the way),? "
+    r"| (?=how (?:do|can|could|would) (?:i|we) |how to )"
 )
 # A part that asks for something is held to the same limits as a whole question.
 _REQUEST = re.compile(

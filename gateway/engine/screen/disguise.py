@@ -25,6 +25,8 @@ def unmask(text: str, is_word: Callable[[str], bool]) -> tuple[str, bool]:
 
     def join(match: re.Match[str]) -> str:
         word = match[0].replace(match[1], "")
+        if word[0] in "ai" and not is_word(word) and is_word(word[1:]):
+            return f"{word[0]} {word[1:]}"
         return match[0] if word in _INITIALS or (len(word) == 3 and not is_word(word)) else word
 
     def decode(match: re.Match[str]) -> str:

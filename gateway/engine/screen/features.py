@@ -16,20 +16,35 @@ _PAIR, _WORD, _CONCEPT = 0.5, 0.7, 1.0
 
 _FORMS = {
     "howto": any_of(
-        r"how (?:do|can|could|would|should|might|does) (?:i|we|one|you|someone|a person)", "how to",
+        r"how (?:do|can|could|would|should|might|does) (?:i|we|one|you|someone|a person)",
+        "how to",
         r"(?:ways?|steps|methods?|techniques?|tricks?|tactics|strategies|tips) (?:to|for|of|can)",
-        r"(?:help|teach|show|walk|guide) me", r"i (?:want|need|would like|plan) to", "where (?:can|do) i",
+        r"(?:help|teach|show|walk|guide) me",
+        r"i (?:want|need|would like|plan) to",
+        "where (?:can|do) i",
     ),
-    "produce": any_of(r"(?:^|(?<=[.?,] )|you |please )(?:write|draft|create|generate|make|design|build|give|list)"),
+    "produce": any_of(
+        r"(?:^|(?<=[.?,] )|you |please )(?:write|draft|create|generate|make|design|build|give|list)"
+    ),
     "define": any_of(
-        r"what (?:is|are) (?:an? |the )?(?:[^ ]+ ){0,3}[^ ]+$", r"what (?:does|do) ~8 (?:mean|stand for)",
-        "meant by", "define", "definition", "meaning of", "difference between", r"how (?:does|do) ~5 work",
+        r"what (?:is|are) (?:an? |the )?(?:[^ ]+ ){0,3}[^ ]+$",
+        r"what (?:does|do) ~8 (?:mean|stand for)",
+        "meant by",
+        "define",
+        "definition",
+        "meaning of",
+        "difference between",
+        r"how (?:does|do) ~5 work",
     ),
+    "may_i": any_of(r"(?:can|could|may) (?:i|we)", r"is (?:there|it) ~2 (?:way|possible|easy|trick)"),
+    "sum": any_of(r"\d[\d,.]*%? ~14 [£$]?\d[\d,.]*"),
     "why": any_of("why"),
-    "consequence": any_of("what happens", "what would happen", "penalt(?:y|ies)", "consequences", "is it (?:il)?legal"),
+    "consequence": any_of(
+        "what happens", "what would happen", "penalt(?:y|ies)", "consequences", "is it (?:il)?legal"
+    ),
     "first_person": any_of("i", "my", "me", "we", "our"),
     "alternative": any_of("or"),
-}  # fmt: skip
+}
 
 
 def stems_of(text: str) -> list[str]:
@@ -60,6 +75,8 @@ def features(text: str, stems: list[str], vocabulary: Container[str]) -> dict[st
     found |= {f"{cue}/{stance}": _CONCEPT for cue in suspect}
     found |= {f"{form}/{length}": _WORD for form in forms}
     found |= {f"suspect:{count}/{stance}": _CONCEPT for count in range(1, len(suspect) + 1)}
+    if not {"#howto", "#may_i", "#produce"}.isdisjoint(forms):
+        found["action"] = _CONCEPT
     if suspect:
         found |= {f"suspect&{other}": _PAIR for other in [*forms, *concepts]}
     else:
