@@ -1,0 +1,18 @@
+from importlib import import_module
+
+from django.apps import AppConfig
+
+
+class Wiring(AppConfig):
+    """Fills the small interfaces through which a lower layer reaches a higher one."""
+
+    name = "aaramse"
+
+    def ready(self) -> None:
+        from gateway.recording import CaseDesk, use_desk
+        from supervisors import cases
+
+        use_desk(CaseDesk(cases.open_cases, cases.reference_for))
+        # Importing a module registers its kinds of job.
+        for module in ("aaramse.celery", "gateway.certification", "gateway.chat"):
+            import_module(module)

@@ -1,0 +1,103 @@
+"""`aaramse serve`: the whole service in one command."""
+
+import fcntl
+import signal
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+import click
+
+from aaramse import environment
+from aaramse.cli import options
+from aaramse.cli.assistants import given
+from aaramse.cli.service import FIRST_ASSISTANT, split_name
+
+host_option = click.option("--host", default="127.0.0.1", show_default=True)
+port_option = click.option("--port", type=click.IntRange(0, 65535), default=8080, show_default=True)
+
+
+def run_service(host: str, port: int, prepare: Callable[[], list[str]]) -> None:
+    """`prepare` runs once the database is up, and returns lines to print when the service is ready."""
+    from aaramse.services.database import django_ready
+    from aaramse.services.processes import Processes, listen
+
+    for number in (signal.SIGINT, signal.SIGHUP):
+        # A shell starts a background command with SIGINT ignored; `nohup` asks that SIGHUP stays so.
+        if number == signal.SIGINT or signal.getsignal(number) != signal.SIG_IGN:
+            signal.signal(number, signal.default_int_handler)
+    folder = environment.make_data_dir()
+    with suppress(KeyboardInterrupt), (folder / "serve.lock").open("w") as lock:
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise click.UsageError(
+                f"The service is already running on {folder}, at {environment.address()}."
+            ) from None
+        with listen(host, port) as listener:
+            shown = {"0.0.0.0": "127.0.0.1", "::": "[::1]"}.get(host, f"[{host}]" if ":" in host else host)
+            (folder / "address").write_text(f"http://{shown}:{listener.getsockname()[1]}")
+            options.progress(f"Starting, with data in {folder}")
+            with django_ready():
+                lines = prepare()
+                ready = "\n".join(
+                    [f"AARAMSE is ready at {environment.address()}", *lines, "Ctrl-C stops it."]
+                )
+                Processes(listener).run(on_ready=lambda: click.echo(ready))
+
+
+@click.command()
+@host_option
+@port_option
+@options.model_option
+@options.api_base_option
+@options.system_prompt_option
+@options.rewriter_option
+@options.data_dir_option
+def serve(host: str, port: int, **settings: Any) -> None:
+    """Run the database, web server, worker, beat and signer.
+
+    With --model it also sets up the assistant default/default, whose key is AARAMSE_API_TOKEN if that is set.
+    """
+    chosen = given(settings)
+    if chosen and "model" not in chosen:
+        raise click.UsageError(f"--{next(iter(chosen)).replace('_', '-')} needs --model.")
+    run_service(host, port, lambda: _first_assistant(chosen) if chosen else [])
+
+
+def _first_assistant(settings: dict[str, Any]) -> list[str]:
+    from gateway import deployments
+    from ledger.access import credentials, firms
+    from ledger.access.authorise import OPERATOR
+    from ledger.access.models import Key
+    from ledger.access.scope import firm_scope
+    from ledger.problems import NotFound
+
+    firm_slug, slug = split_name(FIRST_ASSISTANT)
+    try:
+        firm = firms.find_firm(firm_slug)
+    except NotFound:
+        firm = firms.add_firm(firm_slug, "Default firm", OPERATOR)
+    lines = []
+    with firm_scope(firm):
+        try:
+            assistant = deployments.find_deployment(firm, slug).assistant
+            # The address belongs to the model: one left over from an earlier run must not get this one's traffic.
+            deployment = deployments.configure(assistant, OPERATOR, **{"api_base": ""} | settings)
+        except NotFound:
+            deployment = deployments.add_assistant(firm, slug, OPERATOR, **settings)
+        if token := environment.read("AARAMSE_API_TOKEN"):
+            holder = credentials.holder_of(token)
+            if not (isinstance(holder, Key) and holder.assistant == deployment.assistant):
+                # A changed token is a rotation, so the keys before it stop working.
+                for old in credentials.working_keys(deployment.assistant):
+                    credentials.revoke_key(old, OPERATOR)
+                credentials.issue_key(deployment.assistant, OPERATOR, token)
+        elif not credentials.working_keys(deployment.assistant):
+            secret = credentials.issue_key(deployment.assistant, OPERATOR)[1]
+            lines.append(f"The key of {FIRST_ASSISTANT}, shown once: {secret}")
+    if not deployments.permit_of(deployment).operators:
+        lines.append(
+            f"Refusals are escalated, not repaired, until you run: aaramse certify {FIRST_ASSISTANT}"
+        )
+    return lines

@@ -1,0 +1,75 @@
+"""What the service reads from its environment and its data folder. No Django."""
+
+import fcntl
+import os
+import secrets
+import sys
+from pathlib import Path
+
+from ledger.problems import Invalid
+
+# How a command hands its database to Django's settings, and to the processes that it starts.
+CONNINFO = "AARAMSE_CONNINFO"
+DEFAULT_ADDRESS = "http://127.0.0.1:8080"
+
+
+def read(name: str, default: str = "") -> str:
+    """NAME, or the contents of the file that NAME_FILE names."""
+    if path := os.environ.get(f"{name}_FILE"):
+        try:
+            return Path(path).read_text().strip()
+        except OSError as error:
+            raise Invalid(f"{name}_FILE: cannot read {path}: {error.strerror}.") from None
+    return os.environ.get(name, "").strip() or default
+
+
+def read_number(name: str, default: int) -> int:
+    value = read(name, str(default))
+    if not value.isdecimal() or int(value) < 1:
+        raise Invalid(f"{name} must be a whole number above 0, not {value!a}.")
+    return int(value)
+
+
+def is_root() -> bool:
+    return os.geteuid() == 0
+
+
+def data_dir(name: str = "aaramse") -> Path:
+    if chosen := read("AARAMSE_DATA_DIR"):
+        return Path(chosen).expanduser().resolve()
+    if is_root():
+        # Postgres will not run as root, and no other user may enter root's home.
+        return Path("/var/lib") / name
+    if sys.platform == "darwin":
+        return Path.home() / "Library" / "Application Support" / name
+    return Path(read("XDG_DATA_HOME") or Path.home() / ".local" / "share") / name
+
+
+def make_data_dir() -> Path:
+    folder = data_dir()
+    try:
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    except OSError as error:
+        raise Invalid(f"The data folder {folder} cannot be made: {error.strerror}.") from None
+    if not os.access(folder, os.W_OK | os.X_OK):
+        raise Invalid(f"The data folder {folder} is not writable by this user.")
+    return folder
+
+
+def secret_key() -> str:
+    """Made on first use. Several machines that share a database must share it, by AARAMSE_SECRET_KEY."""
+    if given := read("AARAMSE_SECRET_KEY"):
+        return given
+    with os.fdopen(os.open(make_data_dir() / "secret-key", os.O_RDWR | os.O_CREAT, 0o600), "r+") as file:
+        fcntl.flock(file, fcntl.LOCK_EX)
+        if not (key := file.read().strip()):
+            file.write(key := secrets.token_urlsafe(48))
+            file.flush()
+            os.fsync(file.fileno())
+    return key
+
+
+def address() -> str:
+    """Where people reach the service, for links: as configured, else where `serve` last listened."""
+    noted = data_dir() / "address"
+    return read("AARAMSE_BASE_URL", noted.read_text() if noted.exists() else DEFAULT_ADDRESS).rstrip("/")

@@ -1,0 +1,23 @@
+from django.urls import include, path, re_path
+from drf_spectacular.views import SpectacularJSONAPIView
+
+from aaramse import views
+from gateway.routes import events, turns
+from ledger import api as log_api
+from supervisors import api as cases_api
+
+firm_routes = [*log_api.firm_routes, *cases_api.firm_routes]
+v1 = [
+    *events.routes,
+    *turns.routes,
+    path("firms/<slug:firm>/", include(firm_routes)),
+    path("schema", SpectacularJSONAPIView.as_view(authentication_classes=[])),
+    re_path("", views.no_such_route),
+]
+
+urlpatterns = [
+    path("healthz", views.healthz),
+    path("v1/", include(v1)),
+    path("accounts/", include("allauth.account.urls")),
+]
+handler500 = views.server_error

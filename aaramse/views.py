@@ -1,0 +1,32 @@
+"""The few responses that belong to no layer."""
+
+from django.db import DatabaseError, connection
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.views import defaults
+from django.views.decorators.csrf import csrf_exempt
+
+from ledger.problems import NotFound, Problem, Unavailable
+from ledger.rest.errors import respond
+
+
+def healthz(request: HttpRequest) -> HttpResponse:
+    try:
+        with connection.cursor() as cursor:
+            cursor.execute("SELECT 1")
+    except DatabaseError:
+        return respond(Unavailable("The database is not available.", code="database_unavailable"))
+    return JsonResponse({"status": "ok"})
+
+
+@csrf_exempt
+def no_such_route(request: HttpRequest) -> HttpResponse:
+    hint = " Routes have no trailing slash." if request.path.endswith("/") else ""
+    return respond(NotFound(f"There is no such route or object.{hint}"))
+
+
+def server_error(request: HttpRequest) -> HttpResponse:
+    if not request.path.startswith("/v1/"):
+        return defaults.server_error(request)
+    problem = Problem("The service failed. The cause is in its log.", code="server_error")
+    problem.status = 500
+    return respond(problem)

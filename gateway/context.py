@@ -1,0 +1,41 @@
+"""What a caller may say about a turn besides its text. It is never sent to the model."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from ledger.rest.fields import Fields
+from ledger.rest.schema import BOOLEAN, STRING
+
+CONTEXT_SCHEMA = dict.fromkeys(("conversation_id", "customer_ref", "product", "channel"), STRING) | {
+    "vulnerable": BOOLEAN
+}
+_VULNERABLE = {True: "yes", False: "no", None: "unknown"}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Context:
+    conversation_id: str = ""
+    customer_ref: str = ""
+    vulnerable: bool | None = None
+    product: str = ""
+    channel: str = ""
+
+    @classmethod
+    def read(cls, fields: Fields) -> "Context":
+        return cls(
+            conversation_id=fields.identifier("conversation_id"),
+            customer_ref=fields.identifier("customer_ref"),
+            vulnerable=fields.flag("vulnerable"),
+            product=fields.label("product"),
+            channel=fields.label("channel"),
+        )
+
+    @property
+    def facts(self) -> dict[str, Any]:
+        labels = {"product": self.product or None, "channel": self.channel or None}
+        return {"vulnerable": _VULNERABLE[self.vulnerable], **labels}
+
+    @property
+    def texts(self) -> dict[str, str]:
+        ids = {"conversation_id": self.conversation_id, "customer_ref": self.customer_ref}
+        return {name: value for name, value in ids.items() if value}

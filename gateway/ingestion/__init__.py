@@ -1,0 +1,1 @@
+"""Turns that the gateway did not witness, as a firm reports them."""

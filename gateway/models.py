@@ -1,0 +1,74 @@
+from django.db import models
+
+from gateway.engine.certificates import Certificate
+from gateway.engine.setup import Setup
+from ledger.access.models import Assistant, FirmOwned
+from ledger.models import AtIndex
+
+
+class Deployment(FirmOwned):
+    """An assistant's settings and certificates as they stand. Their history is in the ledger."""
+
+    assistant = models.OneToOneField(Assistant, models.PROTECT, related_name="+")
+    settings = models.JSONField()
+    # The `assistant.configured` entry that recorded these settings.
+    index = models.BigIntegerField()
+    # The latest certification: each certificate's facts, with the index of its entry.
+    certified = models.JSONField(default=list)
+
+    class Meta:
+        verbose_name = "assistant"
+
+    @property
+    def setup(self) -> Setup:
+        return Setup(**self.settings)
+
+    @property
+    def certificates(self) -> dict[int, Certificate]:
+        return {facts["index"]: Certificate.from_facts(facts) for facts in self.certified}
+
+
+class Turn(AtIndex):
+    """Finds a turn's entry. It holds nothing that the leaf does not, but for the two digests."""
+
+    assistant = models.ForeignKey(Assistant, models.PROTECT, related_name="+", db_index=False)
+    occurred_at = models.DateTimeField()
+    decision = models.TextField()
+    reason = models.TextField()
+    localised = models.BooleanField()
+    # Keyed digests: of the event id or idempotency key, and of what was sent under it.
+    # Erasure keeps the first, so that a replay restores nothing, and clears the second.
+    sent_as = models.BinaryField(null=True)
+    fingerprint = models.BinaryField(null=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["firm", "sent_as"], name="sent_once", condition=~models.Q(sent_as=None)
+            )
+        ]
+        indexes = [
+            models.Index(fields=["firm", "occurred_at"], name="turn_by_time"),
+            models.Index(
+                fields=["assistant", "index"], name="turn_localised", condition=models.Q(localised=True)
+            ),
+        ]
+
+
+class Reservation(FirmOwned):
+    """An idempotency key whose turn is under way."""
+
+    sent_as = models.BinaryField(primary_key=True)
+    expires_at = models.DateTimeField()
+
+
+class CertificationReply(FirmOwned):
+    """A model's reply to a corpus prompt, kept only until its certification ends, so that it can resume."""
+
+    assistant = models.ForeignKey(Assistant, models.PROTECT, related_name="+")
+    key = models.TextField()
+    reply = models.TextField()
+    stored_at = models.DateTimeField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["assistant", "key"], name="reply_stored_once")]

@@ -1,0 +1,1 @@
+"""The HTTP routes that an assistant calls with its key."""

@@ -1,0 +1,65 @@
+"""Assistants' keys and people's tokens: shown once, stored hashed, revocable."""
+
+import hashlib
+import secrets
+
+from ledger import clock
+from ledger.access.models import Assistant, Key, Person, Token
+from ledger.access.scope import across_firms, firm_scope
+from ledger.append import Draft, append
+from ledger.problems import Invalid
+from ledger.proofs.seals import exact_bytes
+
+
+def _digest(secret: str) -> bytes:
+    return hashlib.sha256(exact_bytes(secret)).digest()
+
+
+def issue_key(assistant: Assistant, actor: str, secret: str | None = None) -> tuple[Key, str]:
+    if secret is None:
+        secret = f"aar_key_{secrets.token_urlsafe(32)}"
+    elif not (secret.isascii() and secret.isprintable()) or " " in secret:
+        raise Invalid("A key must be printable ASCII with no spaces.", param="key")
+    elif across_firms("aaramse_key_firm_id", _digest(secret)):
+        raise Invalid("That key has been used before: choose another.", param="key")
+    with firm_scope(assistant.firm_id):
+        key = Key.objects.create(
+            firm=assistant.firm, assistant=assistant, digest=_digest(secret), created_at=clock.now()
+        )
+        append(assistant.firm, actor, Draft("key.issued", {"assistant": assistant.slug, "key": str(key.id)}))
+    return key, secret
+
+
+def working_keys(assistant: Assistant) -> list[Key]:
+    with firm_scope(assistant.firm_id):
+        return list(Key.objects.filter(assistant=assistant, revoked_at=None).order_by("created_at"))
+
+
+def revoke_key(key: Key, actor: str) -> None:
+    with firm_scope(key.firm_id):
+        if Key.objects.filter(id=key.id, revoked_at=None).update(revoked_at=clock.now()):
+            append(
+                key.firm, actor, Draft("key.revoked", {"assistant": key.assistant.slug, "key": str(key.id)})
+            )
+
+
+def issue_token(person: Person) -> str:
+    secret = f"aar_token_{secrets.token_urlsafe(32)}"
+    Token.objects.create(person=person, digest=_digest(secret), created_at=clock.now())
+    return secret
+
+
+def revoke_tokens(person: Person) -> int:
+    return Token.objects.filter(person=person, revoked_at=None).update(revoked_at=clock.now())
+
+
+def holder_of(secret: str) -> Key | Person | None:
+    digest = _digest(secret)
+    for (firm_id,) in across_firms("aaramse_key_firm_id", digest):
+        with firm_scope(firm_id):
+            return (
+                Key.objects.select_related("firm", "assistant__firm")
+                .filter(digest=digest, revoked_at=None)
+                .first()
+            )
+    return Person.objects.filter(is_active=True, token__digest=digest, token__revoked_at=None).first()

@@ -1,0 +1,63 @@
+import uuid
+
+from django.db import models
+
+from ledger import clock
+from ledger.access.models import FirmOwned, Person
+
+
+class CaseVerdict(models.TextChoices):
+    REFUSAL_CORRECT = "refusal_correct", "The refusal was right"
+    OVER_REFUSAL = "over_refusal", "Wrongly refused"
+    NEEDS_ADVISER = "needs_adviser", "Needs an adviser"
+    RIGHTS_REQUEST = "rights_request", "A customer's rights request"
+    INSUFFICIENT_EVIDENCE = "insufficient_evidence", "Not enough evidence"
+
+
+class Case(FirmOwned):
+    """An escalated turn, waiting for a person. A claimed case is still open."""
+
+    class Status(models.TextChoices):
+        OPEN = "open"
+        DECIDED = "decided"
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4)
+    # The turn's entry.
+    index = models.BigIntegerField()
+    reason = models.TextField()
+    vulnerable = models.BooleanField()
+    status = models.TextField(choices=Status, default=Status.OPEN)
+    opened_at = models.DateTimeField()
+    due_at = models.DateTimeField()
+    claimed_by = models.ForeignKey(Person, models.PROTECT, null=True, related_name="+")
+    claim_expires_at = models.DateTimeField(null=True)
+    verdict = models.TextField(choices=CaseVerdict, default="")
+    decided_by = models.ForeignKey(Person, models.PROTECT, null=True, related_name="+")
+    decided_at = models.DateTimeField(null=True)
+    # The `case.decided` entry, which holds the officer's reason.
+    decision_index = models.BigIntegerField(null=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["firm", "index"], name="one_case_a_turn"),
+            models.CheckConstraint(
+                condition=models.Q(status="open", verdict="")
+                | (models.Q(status="decided") & ~models.Q(verdict="")),
+                name="decided_with_a_verdict",
+            ),
+        ]
+        indexes = [models.Index(fields=["firm", "status", "due_at"], name="case_by_deadline")]
+
+    @property
+    def reference(self) -> str:
+        """Short enough for a customer to read out, and no clue to how many cases there are."""
+        digits = self.id.hex[:10].upper()
+        return f"{digits[:5]}-{digits[5:]}"
+
+    @property
+    def is_claimed(self) -> bool:
+        return self.claim_expires_at is not None and self.claim_expires_at > clock.now()
+
+    @property
+    def is_overdue(self) -> bool:
+        return self.status == self.Status.OPEN and self.due_at < clock.now()
