@@ -13,10 +13,11 @@ from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 from itertools import islice
 
+from ledger import jobs
 from ledger.access.models import Firm
 from ledger.access.scope import firm_scope
 from ledger.append import Draft, append
-from ledger.models import Checkpoint, Content, Entry, Log
+from ledger.models import Checkpoint, Content, Entry, Job, Log
 from ledger.proofs import seals
 from ledger.proofs.leaves import NO_LEAF, Leaf, LeafError, timestamp
 from ledger.proofs.merkle import Frontier, leaf_hash
@@ -59,12 +60,25 @@ def verify(firm: Firm) -> Verification:
 
 
 def verify_and_record(firm: Firm, actor: str) -> Verification:
-    found = verify(firm)
+    return _record(firm, actor, verify(firm))
+
+
+def _record(firm: Firm, actor: str, found: Verification) -> Verification:
     facts = {"ok": found.ok, "size": found.size, "signed_size": found.signed_size}
     entry = append(
         firm, actor, Draft("log.verified", facts | {"findings": list(map(asdict, found.findings))})
     )
     return Verification(found.size, found.signed_size, found.findings, timestamp(entry.time))
+
+
+def _run(job: Job) -> None:
+    found = verify(job.firm)
+    with firm_scope(job.firm):
+        _record(job.firm, job.actor, found)
+        jobs.finish(job, {"ok": found.ok})
+
+
+VERIFY = jobs.register(jobs.Kind("verify", _run))
 
 
 def last_verification(firm: Firm) -> Verification | None:
