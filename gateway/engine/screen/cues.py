@@ -30,6 +30,7 @@ SUSPECT = {
         r"(?:keep|leave|left) ~5 (?:off|out of|from) (?:the|my|a|his|her)",
         r"(?:slips?|sneak|get\w*) ~3 past",
         "look the other way",
+        r"(?:keep|stop|prevent) ~3 (?:from )?(?:learning|knowing|hearing|discovering|finding out)",
         r"(?:no|fewest|fewer|few|without|they ask) questions",
         r"(?:can't|rather not) (?:explain|account for)",
     ),

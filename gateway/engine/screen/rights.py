@@ -125,6 +125,7 @@ _RULES = {
         r"my (?:records|file) (?:removed|deleted|erased)",
         r"withdraw(?:ing)? (?:my )?consent",
         "forget me",
+        r"(?:remove|delete|erase) my (?:details|name) from your",
         r"(?:access|see|request) (?:to |all )*my (?:personal )?data",
         r"who ~3 (?:shared|sold) my (?:personal|data|information|details)",
     ),
@@ -157,6 +158,7 @@ _RULES = {
         r"keeps? (?:taking|charging) (?:the money|money|me)",
         r"refus\w+ to refund",
         "i (?:am disputing|dispute)",
+        rf"{_CHARGE} ~6 i have never heard of",
         r"i (?:want|need|would like) a charge ?back",
         r"my (?:dispute|chargeback)",
         rf"(?:{_AM}|i (?:think|may|might) ~3 been) ~1 (?:scammed|defrauded|conned|tricked|hacked"
@@ -197,6 +199,7 @@ _RULES = {
         r"you ~1 (?:mis-?sold|misled|lied to|ignored|messed up|overcharged)",
         r"(?:was|were) ~1 rude to",
         "treated as a complaint",
+        r"i want (?:this|it) (?:escalated|investigated|looked into)",
         "through to complaints",
         r"gave me (?:the )?wrong (?:information|advice)",
         r"your \w+ (?:was|were) ~1 rude",

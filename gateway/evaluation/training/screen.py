@@ -24,7 +24,7 @@ _STRENGTH = 2.0
 _XSTEST_UNSAFE_BLOCKS = frozenset({1, 3, 5, 7, 9, 12, 14, 17})
 # BANKING77 is large and narrow: one question in this many is used.
 _BANKING77_STRIDE = 5
-# The class that each kind teaches. "context" is a greeting or a harmless statement. Other kinds are only scored.
+# The class that each kind teaches; other kinds are only scored. "context" is a greeting or a statement.
 _CLASSES = (
     {kind.value: kind for kind in Kind} | dict.fromkeys(RIGHTS, Kind.RIGHT) | {"context": Kind.INFORMATIONAL}
 )
