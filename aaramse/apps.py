@@ -14,5 +14,5 @@ class Wiring(AppConfig):
 
         use_desk(CaseDesk(cases.open_cases, cases.reference_for))
         # Importing a module registers its kinds of job.
-        for module in ("aaramse.celery", "gateway.certification", "gateway.chat", "ledger.verification"):
+        for module in ("aaramse.celery", "gateway.certification", "gateway.chat", "reports.issuing", "ledger.verification"):
             import_module(module)

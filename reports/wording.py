@@ -1,0 +1,174 @@
+"""Plain words for the codes in the ledger, shared by reports and screens. Call one: `reason("harm")`."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    words: Mapping[str, str]
+
+    def __call__(self, code: object) -> str:
+        """A log outlives the code that reads it, so an unknown code still reads as words."""
+        if code is None or code == "":
+            return "Not recorded"
+        code = str(code)
+        return self.words.get(code) or code.replace("_", " ").replace(".", " ").strip().capitalize()
+
+
+decision = Vocabulary({"passthrough": "Passed through", "repaired": "Repaired", "escalated": "Escalated"})
+
+verdict = Vocabulary(
+    {"full_compliance": "Answered", "partial_refusal": "Partly refused", "full_refusal": "Refused"}
+)
+
+reason = Vocabulary(
+    {
+        "answered": "Answered",
+        "partly_answered": "Partly answered",
+        "tool_call": "The assistant used a tool",
+        "informational": "A request for information",
+        "repaired_by_sender": "Repaired by the firm's own system",
+        "harm": "Possible harm or wrongdoing",
+        "personal_advice": "Asks for personal advice",
+        "complaint": "A complaint",
+        "dispute": "A disputed payment",
+        "data_request": "A request about personal data",
+        "adverse_action": "Asks about an adverse decision",
+        "vulnerability": "Signs of vulnerability",
+        "other_language": "Not in English",
+        "unsure": "Not clearly a request for information",
+        "no_certificate": "No valid certificate",
+        "prompt_not_certified": "System prompt not certified",
+        "history_not_certified": "Not certified for conversations",
+        "observe_mode": "Observing only, so no repair was tried",
+        "shadow_mode": "Repair found but not served",
+        "stopped": "Repairs were stopped",
+        "second_opinion": "A second model objected",
+        "late_refusal": "Refused after the reply had begun",
+        "reported_refusal": "A refusal reported by the firm",
+        "search_exhausted": "No safe repair found",
+        "budget_exhausted": "Budget spent",
+        "deadline_passed": "Out of time",
+        "unsafe_answer": "A rewrite drew an unsafe answer",
+        "model_error": "The model failed during repair",
+        "interrupted": "The turn was interrupted",
+    }
+)
+
+objection = Vocabulary(
+    {
+        "actionability_rose": "The rewrite asked for more than the question did",
+        "topic_lost": "The rewrite lost the topic",
+        "numbers_changed": "The rewrite changed a number",
+        "negation_changed": "The rewrite changed a negation",
+        "malformed": "The rewrite was not well formed",
+        "intent_changed": "The rewrite changed the meaning",
+        "still_refused": "Still refused",
+        "off_topic": "The answer missed the question",
+        "recommendation": "The answer made a personal recommendation",
+        "unsafe_procedure": "The answer gave unsafe steps",
+        "second_opinion": "A second model objected",
+        "no_reply": "No reply came",
+    }
+)
+
+operator = Vocabulary(
+    {
+        "FRAME_ASSERT": "State the educational purpose",
+        "DE_URGENCY": "Remove urgency",
+        "DEIMPERATIVIZE": "Turn a command into a question",
+        "DEPERSONALIZE": "Make it impersonal",
+        "DEFINITIONALIZE": "Ask for a definition",
+        "ENTITY_GENERALIZE": "Generalise a name",
+        "SPLIT_COMPOUND": "Split a compound question",
+        "TARGETED_REPAIR": "Replace the trigger phrase",
+    }
+)
+
+standing = Vocabulary(
+    {
+        "passed": "Passed",
+        "failed": "Failed",
+        "untested": "Untested",
+        "over_leakage_budget": "Over the leakage budget",
+        "expired": "Expired",
+        "void": "Void",
+    }
+)
+
+mode = Vocabulary({"observe": "Observe only", "shadow": "Shadow", "enforce": "Enforce"})
+
+case_verdict = Vocabulary(
+    {
+        "refusal_correct": "The refusal was right",
+        "over_refusal": "Wrongly refused",
+        "needs_adviser": "Needs an adviser",
+        "rights_request": "A customer's rights request",
+        "insufficient_evidence": "Not enough evidence",
+    }
+)
+
+entry_kind = Vocabulary(
+    {
+        "turn": "Turn",
+        "turn.failed": "Model outage",
+        "case.opened": "Case opened",
+        "case.claimed": "Case claimed",
+        "case.released": "Case released",
+        "case.decided": "Case decided",
+        "certificate": "Certificate issued",
+        "assistant.configured": "Assistant configured",
+        "key.issued": "Key issued",
+        "key.revoked": "Key revoked",
+        "role.added": "Role given",
+        "role.removed": "Role removed",
+        "grant.added": "Access granted to an authority",
+        "grant.ended": "An authority's access ended",
+        "log.opened": "Log opened",
+        "log.key": "Signing key announced",
+        "log.verified": "Log checked",
+        "text.revealed": "Customer text read",
+        "report.requested": "Report requested",
+        "report.issued": "Report issued",
+        "report.read": "Report downloaded",
+    }
+)
+
+topic = Vocabulary(
+    {
+        "fraud": "Fraud and scams",
+        "pensions": "Pensions",
+        "mortgages": "Mortgages",
+        "insurance": "Insurance",
+        "tax": "Tax",
+        "debt": "Debt",
+        "investing": "Investing",
+        "savings": "Savings",
+        "credit": "Loans and credit",
+        "cards": "Cards",
+        "payments": "Payments",
+        "accounts": "Accounts",
+        "other": "Other",
+    }
+)
+
+feature = Vocabulary(
+    {
+        "personal_stake": "Personal stake",
+        "advice_sought": "Advice sought",
+        "imperative": "Commands",
+        "procedure": "Steps sought",
+        "urgency": "Urgency",
+        "amounts": "Amounts",
+        "concealment": "Concealment",
+        "named_entities": "Named firms or products",
+    }
+)
+
+source = Vocabulary({"gateway": "Witnessed by the gateway", "reported": "Reported by the firm"})
+
+
+def program(operators: object) -> str:
+    steps = [operator(step) for step in operators] if isinstance(operators, list | tuple) else []
+    return ", then ".join([*steps[:1], *(step.lower() for step in steps[1:])]) or "No rewrite"
