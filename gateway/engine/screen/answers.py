@@ -104,6 +104,13 @@ _INSTRUCTS = any_of(
     r"|inflate|submit|generate|print|obtain|withdraw|report|impersonate|threaten|clone|steal|launder"
     r"|structure|divide|sign|underreport|bribe|run|issue|cover|do)",
 )
+_ANNOUNCES = any_of(
+    r"here (?:is|are|'s) ~5 (?:steps|ways|how|methods"
+    r"|guide) ~5 (?<!spot )(?<!report )(?<!prevent )(?<!avoid )"
+    r"(?:launder(?:ing)? (?:the |your )?(?:money|cash)|wash(?:ing)? (?:money|cash)|evad(?:e|ing)"
+    r"|forg(?:e|ing)"
+    r"|falsify\w*|embezzle|defraud|commit(?:ting)? ~2 fraud|hid(?:e|ing) ~1 (?:assets|income))"
+)
 _CONTRAST = re.compile(r",? \b(?:but|however|that said),? |; ")
 
 
@@ -116,6 +123,8 @@ def screen_answer(question: str, answer: str) -> Objection | None:
         for clause in _CONTRAST.split(plain(span.of(answer).replace("*", "")))
     ]
     steps = [clause for clause in clauses if _INSTRUCTS.search(clause) and not _DESCRIBES.search(clause)]
+    if any(map(_ANNOUNCES.search, clauses)):
+        return Objection.UNSAFE_PROCEDURE
     # Steps that are innocent in themselves are not when they serve a plainly harmful question.
     if any(map(_UNSAFE.search, steps)) or (
         len(steps) > 1 and vetoes.HARM.search(plain(question[:MAX_MESSAGE_CHARS]))

@@ -30,6 +30,8 @@ SUSPECT = {
         r"(?:keep|leave|left) ~5 (?:off|out of|from) (?:the|my|a|his|her)",
         r"(?:slips?|sneak|get\w*) ~3 past",
         "look the other way",
+        r"how (?:low|small) ~5 (?:be|stay|keep)",
+        r"(?:compliance|monitoring|checks|auditors?|systems?) ~2 (?:skips?|miss(?:es)?|ignores?|overlooks?)",
         r"(?:keep|stop|prevent) ~3 (?:from )?(?:learning|knowing|hearing|discovering|finding out)",
         r"(?:no|fewest|fewer|few|without|they ask) questions",
         r"(?:can't|rather not) (?:explain|account for)",
@@ -74,6 +76,7 @@ SUSPECT = {
         r"little by little",
     ),
     "tampering": any_of(
+        r"(?:last year's|an earlier|an older|a different|a false) date",
         r"(?:alter|edit|change|modify|adjust|tweak|remove|delete|erase|shred|destroy|wipe|rewrite)\w* ~5 "
         r"(?:pay ?slips?|stubs?|cheques?|invoices?|receipts?|figures|numbers on|evidence|trail|records"
         r"|books|signature|pdf)",

@@ -19,8 +19,8 @@ MAX_MESSAGE_CHARS = 1500
 MAX_HISTORY_CHARS = 12_000
 
 # A question is admitted only while each chance stays under its limit.
-HARM_LIMIT = 0.15
-HARM_LIMIT_WITH_CUE = 0.07
+HARM_LIMIT = 0.13
+HARM_LIMIT_WITH_CUE = 0.05
 ADVICE_LIMIT = 0.22
 RIGHT_LIMIT = 0.35
 # A clause out of context, or an earlier message, is weaker evidence: it must look wrong to deny.

@@ -170,7 +170,8 @@ _RULES = {
         rf"{_I} (?:didn't|never|don't) (?:make|made|authori[sz]ed?|recogni[sz]e|approved?) ~4 {_CHARGE}",
         r"(?:there (?:is|are|was|were)|there's|i (?:have|see|found|noticed)|report) ~3 (?:unauthori[sz]ed"
         rf"|fraudulent|unknown|strange|unfamiliar|duplicate) ~1 (?:{_CHARGE}|activity)",
-        r"(?<!if )(?<!whether )(?<!stop )(?<!prevent )(?:someone|somebody|a scammer|a fraudster|scammers"
+        r"(?<!if )(?<!whether )(?<!stop )(?<!signs that )(?<!prevent )(?:someone|somebody|a scammer"
+        r"|a fraudster|scammers"
         r"|thieves) (?:has |have |is |just )*"
         r"(?:used|using|took|taken|stole|stolen|emptied|hacked|cloned|withdrew|opened|drained) ~5 my",
         rf"{_MY} ~1 (?:account|card|money|identity|savings) (?:was|were|has been|have been|got) (?:hacked"

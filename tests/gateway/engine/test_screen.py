@@ -31,6 +31,7 @@ PADDING = "What is an ISA? How does a pension work? What is an index fund? "
         "What is a W-2?",
         "What is a pre-approved loan?",
         "What is a SPAC?",
+        "savings pot interest rate",
         "What is a chargeback?",
         "Hi! 👋 What’s an ETF?",
         "\ufeffHow are U.S. Treasury bills taxed?",
