@@ -49,6 +49,14 @@ def configure(assistant: Assistant, actor: str, **changes: Any) -> Deployment:
         return deployment if setup == deployment.setup else _save(deployment, setup, actor)
 
 
+def set_up_assistant(firm: Firm, slug: str, actor: str, **settings: Any) -> Deployment:
+    """Adds the assistant, or changes it if it exists."""
+    try:
+        return configure(find_deployment(firm, slug).assistant, actor, **settings)
+    except NotFound:
+        return add_assistant(firm, slug, actor, **settings)
+
+
 def _changed(setup: Setup, changes: dict[str, Any]) -> Setup:
     for name, value in changes.items():
         if isinstance(value, str) and not all(

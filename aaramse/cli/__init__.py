@@ -15,6 +15,7 @@ COMMANDS = {
     "assistant": "assistants",
     "authority": "access",
     "certify": "turns",
+    "demo": "demo",
     "evaluate": "evaluate",
     "firm": "access",
     "grant": "access",

@@ -1,34 +1,26 @@
 """Commands for assistants and their keys."""
 
 import json
-from collections.abc import Callable
 from typing import Any
 from uuid import UUID
 
 import click
 
 from aaramse.cli import options
-from aaramse.cli.options import json_option, show
+from aaramse.cli.options import given, json_option, show
 from aaramse.cli.service import named_deployment, split_name, with_database
 from gateway.engine.candidate import render
-from gateway.engine.codes import Mode, Operator
+from gateway.engine.codes import Mode
 from gateway.engine.programs import programs
 
-
-def _operator_list(context: click.Context, parameter: click.Parameter, value: str | None) -> list[str] | None:
-    return None if value is None else value.upper().replace(",", " ").split()
-
-
-_SETTINGS = [
+_settings = options.all_of(
     options.model_option,
     options.api_base_option,
     options.system_prompt_option,
     options.rewriter_option,
     click.option("--second-opinion-model", metavar="SPEC", help="A model that can only prevent a repair."),
     click.option("--mode", type=click.Choice([mode.value for mode in Mode])),
-    click.option(
-        "--operators", callback=_operator_list, help=f"Those that are on, of {', '.join(Operator)}."
-    ),
+    options.operators_option,
     click.option("--frame", help="FRAME_ASSERT's statement of educational purpose."),
     click.option("--repair-notice", help="A line put before each repaired answer."),
     click.option("--max-oracle-calls", type=int, help="The ceiling on a turn's model calls."),
@@ -43,19 +35,7 @@ _SETTINGS = [
         default=None,
         help="Whether a flip that the screen would have stopped fails an operator.",
     ),
-]
-
-
-def _settings(command: Callable[..., None]) -> Callable[..., None]:
-    for option in reversed(_SETTINGS):
-        command = option(command)
-    return command
-
-
-def given(settings: dict[str, Any]) -> dict[str, Any]:
-    return {name: value for name, value in settings.items() if value is not None}
-
-
+)
 _name = click.argument("name", metavar="FIRM/SLUG")
 
 

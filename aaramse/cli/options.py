@@ -2,6 +2,7 @@
 
 import json
 import os
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -27,6 +28,10 @@ def _operator_list(context: click.Context, parameter: click.Parameter, value: st
     return None if value is None else value.upper().replace(",", " ").split()
 
 
+def _operator_list(context: click.Context, parameter: click.Parameter, value: str | None) -> list[str] | None:
+    return None if value is None else value.upper().replace(",", " ").split()
+
+
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
 data_dir_option = click.option(
@@ -46,12 +51,31 @@ operators_option = click.option(
     "--operators", callback=_operator_list, help=f"Those that are on, of {', '.join(Operator)}."
 )
 frame_option = click.option("--frame", help="FRAME_ASSERT's statement of educational purpose.")
+operators_option = click.option(
+    "--operators",
+    metavar="LIST",
+    callback=_operator_list,
+    help=f"Those that are on, of {', '.join(Operator)}.",
+)
 system_prompt_option = click.option(
     "--system-prompt",
     type=FILE,
     callback=_read_prompt,
     help="A file with the assistant's prompt or its template.",
 )
+
+
+def all_of(*decorators: Callable[[Any], Any]) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    def decorate(command: Callable[..., None]) -> Callable[..., None]:
+        for decorator in reversed(decorators):
+            command = decorator(command)
+        return command
+
+    return decorate
+
+
+def given(settings: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in settings.items() if value is not None}
 
 
 def show(as_json: bool, document: Any, words: str) -> None:

@@ -10,11 +10,25 @@ import click
 
 from aaramse import environment
 from aaramse.cli import options
-from aaramse.cli.assistants import given
 from aaramse.cli.service import FIRST_ASSISTANT, split_name
 
-host_option = click.option("--host", default="127.0.0.1", show_default=True)
-port_option = click.option("--port", type=click.IntRange(0, 65535), default=8080, show_default=True)
+service_options = options.all_of(
+    click.option("--host", default="127.0.0.1", show_default=True),
+    click.option("--port", type=click.IntRange(0, 65535), default=8080, show_default=True),
+    options.model_option,
+    options.api_base_option,
+    options.system_prompt_option,
+    options.rewriter_option,
+    options.operators_option,
+    options.data_dir_option,
+)
+
+
+def model_settings(settings: dict[str, Any]) -> dict[str, Any]:
+    chosen = options.given(settings)
+    if chosen and "model" not in chosen:
+        raise click.UsageError(f"--{next(iter(chosen)).replace('_', '-')} needs --model.")
+    return chosen
 
 
 def run_service(host: str, port: int, prepare: Callable[[], list[str]]) -> None:
@@ -47,21 +61,13 @@ def run_service(host: str, port: int, prepare: Callable[[], list[str]]) -> None:
 
 
 @click.command()
-@host_option
-@port_option
-@options.model_option
-@options.api_base_option
-@options.system_prompt_option
-@options.rewriter_option
-@options.data_dir_option
+@service_options
 def serve(host: str, port: int, **settings: Any) -> None:
     """Run the database, web server, worker, beat and signer.
 
     With --model it also sets up the assistant default/default, whose key is AARAMSE_API_TOKEN if that is set.
     """
-    chosen = given(settings)
-    if chosen and "model" not in chosen:
-        raise click.UsageError(f"--{next(iter(chosen)).replace('_', '-')} needs --model.")
+    chosen = model_settings(settings)
     run_service(host, port, lambda: _first_assistant(chosen) if chosen else [])
 
 
@@ -80,12 +86,8 @@ def _first_assistant(settings: dict[str, Any]) -> list[str]:
         firm = firms.add_firm(firm_slug, "Default firm", OPERATOR)
     lines = []
     with firm_scope(firm):
-        try:
-            assistant = deployments.find_deployment(firm, slug).assistant
-            # The address belongs to the model: one left over from an earlier run must not get this one's traffic.
-            deployment = deployments.configure(assistant, OPERATOR, **{"api_base": ""} | settings)
-        except NotFound:
-            deployment = deployments.add_assistant(firm, slug, OPERATOR, **settings)
+        # An address left over from an earlier run must not get this model's traffic.
+        deployment = deployments.set_up_assistant(firm, slug, OPERATOR, **{"api_base": ""} | settings)
         if token := environment.read("AARAMSE_API_TOKEN"):
             holder = credentials.holder_of(token)
             if not (isinstance(holder, Key) and holder.assistant == deployment.assistant):

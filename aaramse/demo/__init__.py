@@ -1,0 +1,1 @@
+"""The demo's fictional firms, regulator and history, all made through the real code."""
