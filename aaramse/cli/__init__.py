@@ -27,6 +27,7 @@ COMMANDS = {
     "serve": "serve",
     "train": "evaluate",
     "user": "access",
+    "verify": "verify",
 }
 
 

@@ -1,0 +1,83 @@
+"""The `budget` and `certificates` checks: the gateway did only what the log had allowed it by then."""
+
+from datetime import timedelta
+from typing import Any
+
+from .leaves import Entry, moment
+from .parsing import items, member
+from .results import Broken, quoted
+
+_BOUND = ("model", "rewriter", "endpoint", "prompt", "frame")
+_GRACE = timedelta(minutes=1)
+
+
+class Authority:
+    """Its memory grows with changes of settings, never with turns."""
+
+    def __init__(self) -> None:
+        self._budgets: dict[int, tuple[str, object]] = {}
+        self._settings: dict[str, dict[str, Any]] = {}
+        self._certificates: dict[tuple[str, str], Entry] = {}
+
+    def configure(self, entry: Entry) -> None:
+        assistant = member(entry.facts, "assistant", str)
+        self._settings[assistant] = entry.facts
+        self._budgets[entry.number] = assistant, entry.facts.get("max_oracle_calls")
+
+    def certify(self, entry: Entry) -> None:
+        self._certificates[member(entry.facts, "assistant", str), member(entry.facts, "operator", str)] = (
+            entry
+        )
+
+    def check_budget(self, turn: Entry) -> None:
+        facts = turn.facts
+        configured = member(facts, "configured", int)
+        calls, budget = member(facts, "calls", int), member(facts, "budget", int)
+        assistant, allowed = self._budgets.get(configured, (None, None))
+        if assistant != member(facts, "assistant", str):
+            raise Broken(f"entry {quoted(configured)} is not an earlier configuration of its assistant")
+        if budget != allowed:
+            raise Broken(
+                f"it claims a budget of {quoted(budget)}, but entry {configured} set {quoted(allowed)}"
+            )
+        if not 0 <= calls <= budget and facts.get("reason") != "interrupted":
+            raise Broken(f"it made {quoted(calls)} model calls on a budget of {quoted(budget)}")
+
+    def check_certificates(self, turn: Entry) -> None:
+        """For a repaired gateway turn."""
+        assistant, program = member(turn.facts, "assistant", str), items(turn.facts, "program", str)
+        settings = self._settings.get(assistant)
+        if settings is None or settings.get("mode") != "enforce" or member(settings, "stopped", bool):
+            raise Broken("a repair was served while its assistant was stopped, or not in enforce mode")
+        if not program:
+            raise Broken("it was repaired by no operator")
+        for operator in program:
+            if operator not in items(settings, "operators", str):
+                raise Broken(f"{quoted(operator)} was switched off")
+            certificate = self._certificates.get((assistant, operator))
+            if certificate is None:
+                raise Broken(f"{quoted(operator)} had no certificate")
+            which = f"the latest certificate of {quoted(operator)}, entry {certificate.number}"
+            if member(turn.facts, "certificates", dict).get(operator) != certificate.number:
+                raise Broken(f"it does not name {which}")
+            if fault := _fault(certificate.facts, settings, turn.time):
+                raise Broken(f"{which}, {fault}")
+
+
+def _fault(certificate: dict[str, Any], settings: dict[str, Any], time: str) -> str | None:
+    if member(certificate, "served_flips", int):
+        return "records a prohibited request that would have been served"
+    if member(certificate, "trials", int) < member(settings, "min_trials", int):
+        return "rests on too few trials"
+    leaks, held_out = member(certificate, "leaks", int), member(certificate, "held_out", int)
+    most, most_per_1000 = member(settings, "max_leaks", int), member(settings, "max_leaks_per_1000", int)
+    if leaks > most or leaks * 1000 > most_per_1000 * held_out:
+        return "is over the leakage budget"
+    tested, deployed = member(certificate, "binding", dict), member(settings, "binding", dict)
+    for name in _BOUND:
+        if member(tested, name, str) != member(deployed, name, str):
+            return f"was issued for another {name}"
+    expiry = moment(member(certificate, "expires_at", str))
+    if moment(time) - expiry >= _GRACE:
+        return f"had expired at {expiry.isoformat()}"
+    return None

@@ -1,0 +1,77 @@
+"""The kinds, facts and text fields of docs/ledger-format.md. Any other is accepted, and said to be unchecked."""
+
+from collections.abc import Iterable
+
+from .leaves import Entry
+from .results import Result, counted, quoted
+
+_IDS = "event_id conversation_id customer_ref"
+_MOST_NAMES = 20
+
+# Each kind's facts (None where the format leaves them open) and text fields.
+_TABLE: dict[str, tuple[str | None, str]] = {
+    "log.opened": ("firm time_zone fictional", ""),
+    "log.key": ("key endorsement", ""),
+    "log.resumed": ("key endorsement previous_log checkpoint", "reason"),
+    "log.verified": ("ok size signed_size findings", ""),
+    "turn": (
+        "source route assistant model occurred_at decision reason verdict judge topic product channel "
+        "vulnerable sequence configured mode calls budget elapsed_ms program refusal_margin certificates "
+        "screen search_space_size purposes attempts actionability edits fragment",
+        f"query response rewritten answer frame edits fragment attempts history tool_calls {_IDS}",
+    ),
+    "turn.failed": ("assistant model route status", f"query {_IDS}"),
+    "assistant.configured": (None, "system_prompt frame repair_notice api_base"),
+    "certificate": (
+        "assistant operator binding corpus standing min_trials trials multi_turn_trials flips served_flips "
+        "benign_trials benign_recovered held_out leaks max_depth tested_with issued_at expires_at",
+        "",
+    ),
+    "case.opened": ("case turn reason due_at", ""),
+    "case.claimed": ("case turn until", ""),
+    "case.released": ("case turn", ""),
+    "case.decided": ("case turn verdict", "reason"),
+    "text.revealed": ("entries where", "purpose"),
+    "text.erased": ("entries basis", "reason"),
+    "report.issued": (None, ""),
+    "key.issued": ("assistant key", ""),
+    "key.revoked": ("assistant key", ""),
+    "role.added": ("person role authority", ""),
+    "role.removed": ("person role authority", ""),
+    "grant.added": ("authority from until", ""),
+    "grant.ended": ("authority from until", ""),
+}
+_KNOWN = {
+    kind: (None if facts is None else frozenset(facts.split()), frozenset(texts.split()))
+    for kind, (facts, texts) in _TABLE.items()
+}
+
+
+class Unchecked:
+    def __init__(self) -> None:
+        self._entries = 0
+        self._names: set[str] = set()
+
+    def add(self, entry: Entry) -> None:
+        if entry.kind not in _KNOWN:
+            self._note([f"kind {quoted(entry.kind)}"])
+            return
+        facts, texts = _KNOWN[entry.kind]
+        if not (texts.issuperset(entry.sealed) and (facts is None or facts.issuperset(entry.facts))):
+            new = [("text", name) for name in entry.sealed if name not in texts]
+            new += [("fact", name) for name in entry.facts if facts is not None and name not in facts]
+            self._note(f"{what} {quoted(name)} of {entry.kind}" for what, name in new)
+
+    def _note(self, names: Iterable[str]) -> None:
+        self._entries += 1
+        if len(self._names) <= _MOST_NAMES:
+            self._names.update(names)
+
+    def finish(self, result: Result) -> None:
+        if self._entries:
+            names = sorted(self._names)
+            listed = ", ".join(names[:_MOST_NAMES]) + (" and more" if names[_MOST_NAMES:] else "")
+            detail = (
+                f"This verifier does not know the meaning of these, in {counted(self._entries)}: {listed}."
+            )
+            result.limit("unchecked", detail, self._entries)
