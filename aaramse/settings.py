@@ -14,6 +14,7 @@ TEMPLATE_DIR = (_PACKAGE.parent if (_PACKAGE.parent / "manage.py").exists() else
 DATA_DIR = environment.data_dir()
 SIGNER_DIR = Path(environment.read("AARAMSE_SIGNER_DIR") or DATA_DIR / "signer")
 BASE_URL = environment.address()
+DEMO = environment.read("AARAMSE_DEMO") == "1"
 JOB_LEASE_S = environment.read_number("AARAMSE_JOB_LEASE_S", 20)
 MAX_BODY_BYTES = DATA_UPLOAD_MAX_MEMORY_SIZE = environment.read_number("AARAMSE_MAX_BODY_BYTES", 32 * 2**20)
 
@@ -66,6 +67,7 @@ MIDDLEWARE = [
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "allauth.account.middleware.AccountMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
+    "supervisors.middleware.Pages",
 ]
 ROOT_URLCONF = "aaramse.urls"
 APPEND_SLASH = False
@@ -118,7 +120,9 @@ AUTH_PASSWORD_VALIDATORS = [
     {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator", "OPTIONS": {"min_length": 12}},
     {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
 ]
+LOGIN_URL = ACCOUNT_LOGOUT_REDIRECT_URL = "account_login"
 LOGIN_REDIRECT_URL = "/"
+ACCOUNT_EMAIL_SUBJECT_PREFIX = ""
 ACCOUNT_ADAPTER = "ledger.access.sign_in.InvitedOnly"
 ACCOUNT_LOGIN_METHODS = {"email"}
 ACCOUNT_SIGNUP_FIELDS = ["email*", "password1*"]

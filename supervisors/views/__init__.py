@@ -1,0 +1,1 @@
+"""The HTML screens. A view fetches and delegates; `pages` holds what they all share."""

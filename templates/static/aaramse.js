@@ -1,0 +1,14 @@
+// Conveniences only: every form works without this file.
+
+document.addEventListener("keydown", (event) => {
+  const sends = event.key === "Enter" && !event.shiftKey && !event.isComposing;
+  if (sends && event.target.matches("[data-enter-sends]")) {
+    event.preventDefault();
+    event.target.form.requestSubmit();
+  }
+});
+
+// A page that polls must not pass for a live one while the service is away.
+document.addEventListener("htmx:afterRequest", (event) => {
+  document.getElementById("offline").hidden = !(event.detail.xhr.status === 0 || event.detail.failed);
+});
