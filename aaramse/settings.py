@@ -43,6 +43,7 @@ INSTALLED_APPS = [
     "gateway",
     "ledger",
     "ledger.access",
+    "ledger.erasure",
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.humanize",
@@ -170,7 +171,11 @@ CELERY_WORKER_HIJACK_ROOT_LOGGER = False
 CELERY_WORKER_REDIRECT_STDOUTS = False
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 CELERY_BEAT_SCHEDULE = {
-    "sweep-jobs": {"task": "ledger.tasks.sweep_jobs", "schedule": 3, "options": {"expires": 30}}
+    "expire": {
+        "task": "ledger.erasure.tasks.expire_everywhere",
+        "schedule": environment.read_number("AARAMSE_EXPIRE_EVERY_S", 900),
+    },
+    "sweep-jobs": {"task": "ledger.tasks.sweep_jobs", "schedule": 3, "options": {"expires": 30}},
 }
 
 LOGGING = {

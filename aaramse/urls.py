@@ -4,12 +4,20 @@ from drf_spectacular.views import SpectacularJSONAPIView
 from aaramse import views
 from gateway.routes import events, turns
 from ledger import api as log_api
+from ledger.erasure import api as erasure_api
+from reports import api as reports_api
 from supervisors import api as cases_api
 
-firm_routes = [*log_api.firm_routes, *cases_api.firm_routes]
+firm_routes = [
+    *log_api.firm_routes,
+    *erasure_api.firm_routes,
+    *cases_api.firm_routes,
+    *reports_api.firm_routes,
+]
 v1 = [
     *events.routes,
     *turns.routes,
+    *reports_api.routes,
     path("firms/<slug:firm>/", include(firm_routes)),
     path("schema", SpectacularJSONAPIView.as_view(authentication_classes=[])),
     re_path("", views.no_such_route),
@@ -18,6 +26,6 @@ v1 = [
 urlpatterns = [
     path("healthz", views.healthz),
     path("v1/", include(v1)),
-    path("accounts/", include("allauth.account.urls")),
+    path("", include("supervisors.urls")),
 ]
 handler500 = views.server_error

@@ -79,7 +79,7 @@ def _asked(job: Job) -> turns.Asked:
         conversation=deployment.setup.conversation(texts.pop("query")),
         actor=job.actor,
         route=job.arguments["route"],
-        context=Context(**job.arguments["labels"], **texts),
+        context=Context(**job.arguments["labels"] | texts),
         at=datetime.fromisoformat(job.arguments["at"]),
     )
 

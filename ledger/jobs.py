@@ -92,6 +92,13 @@ def fail(job: Job, problem: Problem) -> None:
     finish(job, {"error": problem.as_json()}, Job.Status.ERROR)
 
 
+def cancel(job: Job, problem: Problem) -> None:
+    """Ends a job from outside. A worker that holds it can then commit nothing."""
+    ended = {"status": Job.Status.ERROR, "result": {"error": problem.as_json()}, "ended_at": timezone.now()}
+    with firm_scope(job.firm_id):
+        Job.objects.filter(id=job.id, ended_at=None).update(body=None, **ended)
+
+
 def run(firm_id: UUID | str, job_id: UUID | str) -> None:
     """Safe to call any number of times: one conditional UPDATE decides who does the work."""
     with firm_scope(firm_id):

@@ -43,7 +43,7 @@ def reveal(
         texts = texts_of(access.firm, indexes)
         shown = sorted(texts)
         # A purpose may name the customer, so it is erased with the text that it was given for.
-        about = customer_of(access.firm, shown[0]) if purpose and len(shown) == 1 else None
+        about = customer_of(access.firm, *shown) if purpose else None
         stated = {"purpose": purpose} if purpose else {}
         drafts = [
             Draft("text.revealed", {"entries": shown[at : at + CHUNK], "where": where}, stated, about)
@@ -53,6 +53,16 @@ def reveal(
     return texts
 
 
-def customer_of(firm: Firm, index: int) -> bytes | None:
-    digest = Content.objects.filter(firm=firm, index=index).values_list("customer", flat=True).first()
-    return bytes(digest) if digest else None
+def customer_of(firm: Firm, *indexes: int) -> bytes | None:
+    """Whose text these entries hold, if it is one customer's: for `Draft.about`.
+
+    A turn that names no customer goes by its conversation, which erasure follows too.
+    """
+    rows = (
+        Content.objects.filter(firm=firm, index__in=indexes)
+        .values_list("customer", "conversation")
+        .distinct()
+    )
+    customers = {bytes(customer) for customer, _ in rows if customer}
+    found = customers or {bytes(conversation) for _, conversation in rows if conversation}
+    return found.pop() if len(found) == 1 else None

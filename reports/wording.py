@@ -119,6 +119,10 @@ entry_kind = Vocabulary(
         "case.decided": "Case decided",
         "certificate": "Certificate issued",
         "assistant.configured": "Assistant configured",
+        "hold.placed": "Legal hold placed",
+        "hold.released": "Legal hold released",
+        "retention.set": "Retention set",
+        "report.expired": "Report expired",
         "key.issued": "Key issued",
         "key.revoked": "Key revoked",
         "role.added": "Role given",
@@ -167,6 +171,26 @@ feature = Vocabulary(
 )
 
 source = Vocabulary({"gateway": "Witnessed by the gateway", "reported": "Reported by the firm"})
+
+check = Vocabulary(
+    {
+        "chain": "Hash chain",
+        "leaf": "Form of the entry",
+        "time": "Order in time",
+        "columns": "Stored columns",
+        "tree": "Merkle tree",
+        "seals": "Text seals",
+        "signature": "Signature",
+        "checkpoint": "Checkpoint",
+        "signer": "Signer",
+    }
+)
+
+
+def case_reference(case_id: object) -> str:
+    """What the customer was given to quote."""
+    digits = str(case_id).replace("-", "")[:10].upper()
+    return f"{digits[:5]}-{digits[5:]}"
 
 
 def program(operators: object) -> str:

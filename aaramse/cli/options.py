@@ -28,10 +28,6 @@ def _operator_list(context: click.Context, parameter: click.Parameter, value: st
     return None if value is None else value.upper().replace(",", " ").split()
 
 
-def _operator_list(context: click.Context, parameter: click.Parameter, value: str | None) -> list[str] | None:
-    return None if value is None else value.upper().replace(",", " ").split()
-
-
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
 data_dir_option = click.option(

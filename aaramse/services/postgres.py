@@ -152,7 +152,7 @@ class Cluster:
         folders = [folder for home in _HOMES for folder in Path("/").glob(home)]
         if on_path := shutil.which("initdb"):
             folders.append(Path(on_path).resolve().parent)
-        versions = {}
+        versions: dict[int, Path] = {}
         for folder in folders:
             if (folder / "initdb").exists():
                 said = subprocess.run([folder / "initdb", "--version"], capture_output=True, text=True).stdout

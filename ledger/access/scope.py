@@ -43,11 +43,11 @@ def release_connection() -> None:
     connection.close()
 
 
-def across_firms(function: str, *arguments: object) -> list[tuple[Any, ...]]:
+def across_firms(function: str, *arguments: Any) -> list[tuple[Any, ...]]:
     """Calls one of the few SQL functions that look across firms. They return ids and counts only."""
     with connection.cursor() as cursor:
         cursor.execute(f"SELECT * FROM {function}({', '.join(['%s'] * len(arguments))})", arguments)
-        return cursor.fetchall()
+        return list(cursor.fetchall())
 
 
 def load_firm(firm_id: UUID | str) -> Firm:

@@ -103,4 +103,4 @@ class Fields:
                     return moment
         except (OverflowError, ValueError):
             pass
-        self.refuse(name, "must be an RFC 3339 time with its offset, such as 2026-05-01T09:30:00Z")
+        return self.refuse(name, "must be an RFC 3339 time with its offset, such as 2026-05-01T09:30:00Z")

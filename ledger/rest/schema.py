@@ -1,11 +1,12 @@
 """Short ways to describe a route in the OpenAPI document."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, TypeVar
 
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 
 Schema = dict[str, Any]
+View = TypeVar("View", bound=Callable[..., Any])
 
 STRING: Schema = {"type": "string"}
 INTEGER: Schema = {"type": "integer"}
@@ -45,7 +46,7 @@ def documented(
     body: Schema | None = None,
     query: Mapping[str, Schema] | None = None,
     methods: Sequence[str] | None = None,
-) -> Any:
+) -> Callable[[View], View]:
     """The view's docstring is the description. A response that is not JSON is keyed (status, media type)."""
     return extend_schema(
         operation_id=name,

@@ -1,0 +1,24 @@
+"""What the gateway keeps of a customer's text outside its entries, for erasure to reach."""
+
+from collections.abc import Sequence
+
+from gateway.chat import CHAT
+from gateway.models import Turn
+from ledger import jobs
+from ledger.access.models import Firm
+from ledger.erasure.erase import Copies
+from ledger.models import Job
+from ledger.problems import Conflict
+
+
+class GatewayCopies(Copies):
+    def forget_entries(self, firm: Firm, indexes: Sequence[int]) -> None:
+        # A fingerprint would let the host confirm a guess at the text.
+        Turn.objects.filter(firm=firm, index__in=indexes).update(fingerprint=None, localised=False)
+
+    def forget_customer(self, firm: Firm, customer_ref: str) -> None:
+        for job in Job.objects.filter(firm=firm, kind=CHAT.name, ended_at=None):
+            if jobs.texts_of(job).get("customer_ref") == customer_ref:
+                jobs.cancel(
+                    job, Conflict("The customer's text was erased before the turn ended.", code="erased")
+                )
