@@ -1,0 +1,122 @@
+"""Takes a snapshot of a firm's log, renders it and has the result checked. Nothing here stores a report."""
+
+from collections.abc import Collection, Iterator
+from dataclasses import asdict, dataclass
+from uuid import UUID
+
+from ledger import clock
+from ledger.access.models import Firm
+from ledger.access.scope import firm_scope
+from ledger.checkpoints import covering_checkpoint
+from ledger.models import Checkpoint, Log
+from ledger.problems import Unavailable
+from ledger.proofs.leaves import timestamp
+from ledger.proofs.merkle import Frontier, leaf_hash
+from ledger.proofs.notes import NoteError, TreeHead, VerifierKey
+from ledger.reading import entries, texts_of
+from ledger.verification import MAX_FINDINGS, verify_and_record
+from reports import recount
+from reports.excerpts import excerpt
+from reports.figures.counting import Figures, figures_of
+from reports.figures.period import Period
+from reports.forms import FORMS
+from reports.snapshot import Fault, Integrity, Snapshot, Subject
+
+# An issued report outwaits a signer that is restarting. Someone is waiting for a running one.
+ISSUED_WAIT_S, RUNNING_WAIT_S = 30.0, 3.0
+# A text may run to megabytes.
+_TEXTS_AT_ONCE = 100
+
+
+@dataclass(frozen=True)
+class Drafted:
+    snapshot: Snapshot
+    files: dict[str, bytes]
+
+
+def draft(firm: Firm, actor: str, period: Period, formats: Collection[str], id: UUID | None) -> Drafted:
+    """Call it outside a transaction. With no `id` it is the running report."""
+    snapshot = _snapshot(firm, actor, period, id)
+    files = {format: FORMS[format].render(snapshot) for format in formats}
+    leaves = _leaves(firm, snapshot.integrity.size)
+    if faults := recount.faults(leaves, period.start, period.end, files):
+        raise Unavailable(f"The report failed its second check: {'; '.join(faults)}.", code="report_unsound")
+    return Drafted(snapshot, files)
+
+
+def _snapshot(firm: Firm, actor: str, period: Period, id: UUID | None) -> Snapshot:
+    checkpoint, unsigned = None, None
+    try:
+        checkpoint = covering_checkpoint(firm, ISSUED_WAIT_S if id else RUNNING_WAIT_S)
+    except Unavailable as problem:
+        unsigned = problem
+    # After the checkpoint, so that every entry of the report is among those verified.
+    verification = verify_and_record(firm, actor)
+    if unsigned and verification.ok and id:
+        raise unsigned
+    with firm_scope(firm):
+        head = Log.objects.get(firm=firm)
+    size = checkpoint.size if checkpoint else verification.size
+    tree = Frontier()
+    figures = figures_of(_hashed(_leaves(firm, size), tree), period)
+    findings = tuple(Fault(**asdict(finding)) for finding in verification.findings)
+    if checkpoint and not findings and not _signs(checkpoint, head, tree):
+        findings = (
+            Fault("checkpoint", 0, "The entries read for this report are not those that were signed."),
+        )
+    return Snapshot(
+        id=str(id) if id else None,
+        firm=Subject(firm.slug, firm.name, firm.fictional),
+        period=period,
+        zone=firm.time_zone,
+        made_at=timestamp(clock.now()),
+        integrity=Integrity(
+            origin=head.origin,
+            size=size,
+            key=head.verifier_key,
+            checkpoint=checkpoint.note if checkpoint else None,
+            findings=findings,
+            findings_cut_short=len(findings) >= MAX_FINDINGS,
+        ),
+        figures=figures,
+        excerpts=_excerpts(firm, figures),
+    )
+
+
+def _leaves(firm: Firm, size: int) -> Iterator[tuple[int, bytes]]:
+    return ((entry.index, bytes(entry.leaf)) for chunk in entries(firm, 0, size) for entry in chunk)
+
+
+def _hashed(leaves: Iterator[tuple[int, bytes]], tree: Frontier) -> Iterator[tuple[int, bytes]]:
+    for index, leaf in leaves:
+        tree.add(leaf_hash(leaf))
+        yield index, leaf
+
+
+def _signs(checkpoint: Checkpoint, head: Log, tree: Frontier) -> bool:
+    """Verification read the log earlier. This ties the very bytes that were counted to the signature."""
+    try:
+        signed = TreeHead.parse(VerifierKey.parse(head.verifier_key).open(checkpoint.note))
+    except NoteError:
+        return False
+    return signed == TreeHead(head.origin, tree.size, tree.root)
+
+
+def _excerpts(firm: Firm, figures: Figures) -> dict[int, dict[str, str]]:
+    indexes = sorted(turn.index for turn in (*figures.escalations, *figures.repairs))
+    repaired = {turn.index for turn in figures.repairs}
+    return {
+        index: _quoted(texts, index in repaired)
+        for at in range(0, len(indexes), _TEXTS_AT_ONCE)
+        for index, texts in texts_of(firm, indexes[at : at + _TEXTS_AT_ONCE]).items()
+    }
+
+
+def _quoted(texts: dict[str, str], repaired: bool) -> dict[str, str]:
+    # A reported turn has only the reply that the customer was shown.
+    quoted = {"query": texts.get("query", "")}
+    if repaired and (rewritten := texts.get("rewritten")):
+        # The firm's frame is the same in every repair, and would fill the excerpt.
+        quoted["rewritten"] = rewritten.removeprefix(texts.get("frame", ""))
+    quoted["answer"] = texts.get("answer", texts.get("response", ""))
+    return {name: excerpt(text) for name, text in quoted.items()}
