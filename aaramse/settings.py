@@ -15,8 +15,14 @@ DATA_DIR = environment.data_dir()
 SIGNER_DIR = Path(environment.read("AARAMSE_SIGNER_DIR") or DATA_DIR / "signer")
 BASE_URL = environment.address()
 DEMO = environment.read("AARAMSE_DEMO") == "1"
+VERIFY_EVERY_S = environment.read_number("AARAMSE_VERIFY_EVERY_S", 300)
+FULL_VERIFY_EVERY_S = environment.read_number("AARAMSE_FULL_VERIFY_EVERY_S", 24 * 3600)
 JOB_LEASE_S = environment.read_number("AARAMSE_JOB_LEASE_S", 20)
+MAX_WAITING_TURNS = environment.read_number("AARAMSE_MAX_WAITING_TURNS", 400)
 MAX_BODY_BYTES = DATA_UPLOAD_MAX_MEMORY_SIZE = environment.read_number("AARAMSE_MAX_BODY_BYTES", 32 * 2**20)
+MAX_IMPORT_BYTES = environment.read_number("AARAMSE_MAX_IMPORT_BYTES", 256 * 2**20)
+MAX_REQUESTS_PER_S = environment.read_number("AARAMSE_MAX_REQUESTS_PER_S", 2000)
+MAX_TURNS_PER_S = environment.read_number("AARAMSE_MAX_TURNS_PER_S", 20_000)
 
 SECRET_KEY = environment.secret_key()
 ALLOWED_HOSTS = [
@@ -58,6 +64,7 @@ INSTALLED_APPS = [
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
+    "ledger.rest.parsing.chunked_bodies",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "csp.middleware.CSPMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
@@ -138,6 +145,7 @@ REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": ["ledger.rest.authentication.Bearer"],
     "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
     "DEFAULT_PARSER_CLASSES": ["ledger.rest.parsing.StrictJSONParser"],
+    "DEFAULT_THROTTLE_CLASSES": ["ledger.rest.throttling.PerCredential"],
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
     "DEFAULT_CONTENT_NEGOTIATION_CLASS": "ledger.rest.negotiation.IgnoreAccept",
     "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",

@@ -8,6 +8,11 @@ from ledger.models import Checkpoint, Log
 from ledger.problems import Unavailable
 
 
+def head_of(firm: Firm) -> Log:
+    with firm_scope(firm):
+        return Log.objects.get(firm=firm)
+
+
 def latest_checkpoint(firm: Firm) -> Checkpoint | None:
     with firm_scope(firm):
         return Checkpoint.objects.filter(firm=firm).order_by("id").last()

@@ -73,7 +73,35 @@ class Checkpoint(FirmOwned):
     signed_at = models.DateTimeField()
 
     class Meta:
-        indexes = [models.Index(fields=["firm", "id"], name="checkpoint_in_order")]
+        indexes = [
+            models.Index(fields=["firm", "id"], name="checkpoint_in_order"),
+            models.Index(fields=["firm", "size"], name="checkpoint_by_size"),
+        ]
+
+
+class Timestamp(AtIndex):
+    """An outside authority's word on when a checkpoint existed. `index` is the last entry that it covers."""
+
+    checkpoint = models.TextField()
+    # The RFC 3161 TimeStampResp in DER, and the time in it.
+    response = models.BinaryField()
+    time = models.DateTimeField()
+    received_at = models.DateTimeField()
+
+
+class Bookmark(models.Model):
+    """Where verification has got to. A full pass is also an entry; a pass over new entries is noted only here."""
+
+    firm = models.OneToOneField(Firm, models.PROTECT, primary_key=True, related_name="+")
+    size = models.BigIntegerField(default=0)
+    # The last checkpoint that verified, from which the next pass resumes.
+    signed_size = models.BigIntegerField(default=0)
+    checkpoint = models.TextField(default="")
+    checked_at = models.DateTimeField(null=True)
+    full_pass_at = models.DateTimeField(null=True)
+    # What the last full pass found, and whether people have been told since the last one that passed.
+    findings = models.JSONField(default=list)
+    mailed = models.BooleanField(default=False)
 
 
 class Job(FirmOwned):

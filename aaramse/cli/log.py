@@ -31,3 +31,45 @@ def check(slug: str, as_json: bool) -> int:
     sound = f"All {found.size} entries verify, and a checkpoint covers {found.signed_size} of them."
     show(as_json, {"ok": found.ok, **asdict(found)}, "\n".join(lines) or sound)
     return 0 if found.ok else 1
+
+
+@log.command("rotate-key")
+@click.argument("slug", metavar="FIRM")
+@json_option
+@with_database
+def rotate_key(slug: str, as_json: bool) -> None:
+    """Pass the log to a new signing key, endorsed by the present one. Run it where the signer's files are."""
+    from ledger import handover
+    from ledger.access.authorise import OPERATOR
+    from ledger.access.firms import find_firm
+
+    done = handover.rotate_key(find_firm(slug), OPERATOR)
+    words = f"Entry {done.index} announces the new key. The old key endorses it, so pinned keys still hold."
+    show(as_json, {"index": done.index, "key": done.key}, f"{words}\n{done.key}")
+
+
+@log.command("resume")
+@click.argument("slug", metavar="FIRM")
+@click.option("--reason", required=True, help="What happened. It is kept in the log for supervisors to read.")
+@json_option
+@with_database
+def resume(slug: str, reason: str, as_json: bool) -> None:
+    """Go on after a restore from an older backup, or the loss of the signer's files, and disclose it."""
+    from ledger import handover
+    from ledger.access.authorise import OPERATOR
+    from ledger.access.firms import find_firm
+    from ledger.verification import verify_and_record
+
+    firm = find_firm(slug)
+    done = handover.resume(firm, OPERATOR, reason)
+    # Clears the failure that the signer's refusal raised.
+    verify_and_record(firm, OPERATOR)
+    lines = [f"The log is resumed at entry {done.index}."]
+    if done.signed_before:
+        lines.append(f"That entry discloses the last checkpoint before it, of {done.signed_before} entries.")
+    lines.append(
+        "The old key endorses the new one:"
+        if done.endorsed
+        else "The old key is lost, so nothing endorses the new one. Give it to each supervisor yourself:"
+    )
+    show(as_json, asdict(done), "\n".join([*lines, done.key]))

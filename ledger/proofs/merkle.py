@@ -1,7 +1,7 @@
 """The Merkle tree of RFC 6962, section 2.1."""
 
 import hashlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 HASH_SIZE = 32
 
@@ -54,3 +54,73 @@ class Frontier:
     @property
     def root(self) -> bytes:
         return fold(self._hashes)
+
+
+# The half-open run of leaves under one node.
+Span = tuple[int, int]
+
+
+def perfect_spans(start: int, end: int) -> list[Span]:
+    """The perfect subtrees that make up a node, largest first."""
+    spans = []
+    while start < end:
+        width = 1 << (end - start).bit_length() - 1
+        spans.append((start, start + width))
+        start += width
+    return spans
+
+
+def _descend(size: int, index: int, stop_at_edge: bool) -> tuple[Span, list[Span]]:
+    """Goes from the root towards a leaf. Gives the node reached and its siblings, lowest first."""
+    start, end, siblings = 0, size, []
+    while end - start > 1 and not (stop_at_edge and end == index + 1):
+        middle = start + (1 << (end - start - 1).bit_length() - 1)
+        if index < middle:
+            siblings.append((middle, end))
+            end = middle
+        else:
+            siblings.append((start, middle))
+            start = middle
+    return (start, end), siblings[::-1]
+
+
+def inclusion_spans(index: int, size: int) -> list[Span]:
+    """The nodes of PATH in section 2.1.1, for 0 <= index < size."""
+    return _descend(size, index, stop_at_edge=False)[1]
+
+
+def consistency_spans(old: int, new: int) -> list[Span]:
+    """The nodes of PROOF in section 2.1.2, for 0 <= old <= new. The empty tree needs none."""
+    if old == 0:
+        return []
+    reached, siblings = _descend(new, old - 1, stop_at_edge=True)
+    # A node that starts at 0 is the old root, which the verifier already has.
+    return [reached, *siblings] if reached[0] else siblings
+
+
+def proves_inclusion(hashed_leaf: bytes, index: int, size: int, proof: Sequence[bytes], root: bytes) -> bool:
+    if not 0 <= index < size or len(hashed_leaf) != HASH_SIZE:
+        return False
+    spans, node = inclusion_spans(index, size), hashed_leaf
+    if len(spans) != len(proof):
+        return False
+    for (start, _), sibling in zip(spans, proof, strict=True):
+        node = node_hash(node, sibling) if start > index else node_hash(sibling, node)
+    return node == root
+
+
+def proves_consistency(old: int, old_root: bytes, new: int, new_root: bytes, proof: Sequence[bytes]) -> bool:
+    """False for an old size of 0: every tree extends the empty one, so a proof would show nothing."""
+    if not 0 < old <= new:
+        return False
+    (start, _), spans = _descend(new, old - 1, stop_at_edge=True)
+    hashes = list(proof) if start else [old_root, *proof]
+    if len(hashes) != len(spans) + 1:
+        return False
+    before = after = hashes[0]
+    for (start, _), sibling in zip(spans, hashes[1:], strict=True):
+        if start >= old:
+            after = node_hash(after, sibling)
+        else:
+            before, after = node_hash(sibling, before), node_hash(sibling, after)
+    return (before, after) == (old_root, new_root)
