@@ -60,7 +60,7 @@ def service(database):
     """A real `aaramse serve` on the tests' database: gunicorn, the Celery worker, beat and the signer."""
     from tests.service import Service
 
-    with Service(os.environ["AARAMSE_DATA_DIR"]) as running:
+    with Service(os.environ["AARAMSE_DATA_DIR"], AARAMSE_EXPIRE_EVERY_S="20") as running:
         yield running
 
 
