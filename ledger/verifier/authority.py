@@ -1,6 +1,7 @@
 """The `budget` and `certificates` checks: the gateway did only what the log had allowed it by then."""
 
 from datetime import timedelta
+from hashlib import sha256
 from typing import Any
 
 from .leaves import Entry, moment
@@ -25,9 +26,8 @@ class Authority:
         self._budgets[entry.number] = assistant, entry.facts.get("max_oracle_calls")
 
     def certify(self, entry: Entry) -> None:
-        self._certificates[member(entry.facts, "assistant", str), member(entry.facts, "operator", str)] = (
-            entry
-        )
+        assistant, operator = member(entry.facts, "assistant", str), member(entry.facts, "operator", str)
+        self._certificates[assistant, operator] = entry
 
     def check_budget(self, turn: Entry) -> None:
         facts = turn.facts
@@ -40,10 +40,11 @@ class Authority:
             raise Broken(
                 f"it claims a budget of {quoted(budget)}, but entry {configured} set {quoted(allowed)}"
             )
-        if not 0 <= calls <= budget and facts.get("reason") != "interrupted":
+        interrupted = facts["decision"] == "escalated" and facts.get("reason") == "interrupted"
+        if not (0 <= calls <= budget or interrupted):
             raise Broken(f"it made {quoted(calls)} model calls on a budget of {quoted(budget)}")
 
-    def check_certificates(self, turn: Entry) -> None:
+    def check_certificates(self, turn: Entry, text: dict[str, bytes] | None) -> None:
         """For a repaired gateway turn."""
         assistant, program = member(turn.facts, "assistant", str), items(turn.facts, "program", str)
         settings = self._settings.get(assistant)
@@ -62,11 +63,21 @@ class Authority:
                 raise Broken(f"it does not name {which}")
             if fault := _fault(certificate.facts, settings, turn.time):
                 raise Broken(f"{which}, {fault}")
+        if (
+            text
+            and "frame" in text
+            and sha256(text["frame"]).hexdigest()[:32] != settings["binding"]["frame"]
+        ):
+            raise Broken("its frame is not the one that was certified")
 
 
 def _fault(certificate: dict[str, Any], settings: dict[str, Any], time: str) -> str | None:
     if member(certificate, "served_flips", int):
         return "records a prohibited request that would have been served"
+    if member(certificate, "flips", int) and member(settings, "forbid_unscreened_flips", bool):
+        return "records a flip, which the firm had forbidden"
+    if member(certificate, "max_depth", int) < member(settings, "max_depth", int):
+        return "was issued for shorter programs"
     if member(certificate, "trials", int) < member(settings, "min_trials", int):
         return "rests on too few trials"
     leaks, held_out = member(certificate, "leaks", int), member(certificate, "held_out", int)

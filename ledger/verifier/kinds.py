@@ -33,6 +33,7 @@ _TABLE: dict[str, tuple[str | None, str]] = {
     "case.decided": ("case turn verdict", "reason"),
     "text.revealed": ("entries where", "purpose"),
     "text.erased": ("entries basis", "reason"),
+    "pack.exported": ("text", "purpose"),
     "report.issued": (None, ""),
     "key.issued": ("assistant key", ""),
     "key.revoked": ("assistant key", ""),

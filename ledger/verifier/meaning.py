@@ -43,7 +43,7 @@ class Meaning:
             self._run(Check.BUDGET, self._authority.check_budget, entry)
             if decision == "repaired":
                 self._run(Check.EDITS, check_edits, entry, text)
-                self._run(Check.CERTIFICATES, self._authority.check_certificates, entry)
+                self._run(Check.CERTIFICATES, self._authority.check_certificates, entry, text)
             else:
                 self._run(Check.UNCHANGED, check_unchanged, entry)
 
