@@ -11,17 +11,22 @@ class Wiring(AppConfig):
     def ready(self) -> None:
         from gateway.copies import GatewayCopies
         from gateway.recording import CaseDesk, use_desk
+        from gateway.turn_rows import TURNS
+        from ledger.columns import use_tables
         from ledger.erasure import erase
         from reports.copies import ReportCopies
         from supervisors import cases
+        from supervisors.case_rows import CASES
 
-        use_desk(CaseDesk(cases.open_cases, cases.reference_for))
+        use_desk(CaseDesk(cases.open_cases, cases.reference_for, cases.reference_of))
         erase.copies[:] = [GatewayCopies(), ReportCopies()]
+        use_tables(TURNS, CASES)
         # Importing a module registers its kinds of job.
         for module in (
             "aaramse.celery",
             "gateway.certification",
             "gateway.chat",
+            "gateway.ingestion.imports",
             "reports.issuing",
             "ledger.verification",
         ):

@@ -17,6 +17,8 @@ BASE_URL = environment.address()
 DEMO = environment.read("AARAMSE_DEMO") == "1"
 VERIFY_EVERY_S = environment.read_number("AARAMSE_VERIFY_EVERY_S", 300)
 FULL_VERIFY_EVERY_S = environment.read_number("AARAMSE_FULL_VERIFY_EVERY_S", 24 * 3600)
+TSA_URL = environment.read_url("AARAMSE_TSA_URL")
+TSA_EVERY_S = environment.read_number("AARAMSE_TSA_EVERY_S", 300)
 JOB_LEASE_S = environment.read_number("AARAMSE_JOB_LEASE_S", 20)
 MAX_WAITING_TURNS = environment.read_number("AARAMSE_MAX_WAITING_TURNS", 400)
 MAX_BODY_BYTES = DATA_UPLOAD_MAX_MEMORY_SIZE = environment.read_number("AARAMSE_MAX_BODY_BYTES", 32 * 2**20)
@@ -179,10 +181,13 @@ CELERY_WORKER_HIJACK_ROOT_LOGGER = False
 CELERY_WORKER_REDIRECT_STDOUTS = False
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 CELERY_BEAT_SCHEDULE = {
+    "tally": {"task": "gateway.tasks.tally_completeness", "schedule": 60, "options": {"expires": 60}},
     "expire": {
         "task": "ledger.erasure.tasks.expire_everywhere",
         "schedule": environment.read_number("AARAMSE_EXPIRE_EVERY_S", 900),
     },
+    "verify": {"task": "ledger.tasks.verify_logs", "schedule": VERIFY_EVERY_S},
+    "stamp": {"task": "ledger.tasks.stamp_logs", "schedule": min(TSA_EVERY_S, 60), "options": {"expires": 60}},
     "sweep-jobs": {"task": "ledger.tasks.sweep_jobs", "schedule": 3, "options": {"expires": 30}},
 }
 

@@ -2,20 +2,26 @@ from django.urls import include, path, re_path
 from drf_spectacular.views import SpectacularJSONAPIView
 
 from aaramse import views
-from gateway.routes import events, turns
+from gateway.routes import completions, events, imports, traces, turns
 from ledger import api as log_api
+from ledger import export_api, proofs_api
 from ledger.erasure import api as erasure_api
 from reports import api as reports_api
 from supervisors import api as cases_api
 
 firm_routes = [
     *log_api.firm_routes,
+    *proofs_api.firm_routes,
+    *export_api.firm_routes,
     *erasure_api.firm_routes,
+    *imports.firm_routes,
     *cases_api.firm_routes,
     *reports_api.firm_routes,
 ]
 v1 = [
+    *completions.routes,
     *events.routes,
+    *traces.routes,
     *turns.routes,
     *reports_api.routes,
     path("firms/<slug:firm>/", include(firm_routes)),

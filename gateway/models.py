@@ -72,3 +72,29 @@ class CertificationReply(FirmOwned):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["assistant", "key"], name="reply_stored_once")]
+
+
+class Reject(FirmOwned):
+    """Something sent that was not recorded. It holds no customer's text or id, so erasure need not reach it."""
+
+    assistant = models.ForeignKey(Assistant, models.PROTECT, related_name="+", db_index=False)
+    time = models.DateTimeField()
+    route = models.TextField()
+    # A file's row, or the place in a request, from 1. Null when the whole file or request was refused.
+    row = models.BigIntegerField(null=True)
+    field = models.TextField()
+    code = models.TextField()
+    cause = models.TextField()
+
+    class Meta:
+        indexes = [models.Index(fields=["firm", "id"], name="reject_in_order")]
+
+
+class CompletenessTally(FirmOwned):
+    """What the log's first `size` entries add up to. It is only a cache: without it, they are read again."""
+
+    size = models.BigIntegerField()
+    senders = models.JSONField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["firm"], name="one_tally_a_firm")]

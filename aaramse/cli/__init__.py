@@ -17,17 +17,21 @@ COMMANDS = {
     "certify": "turns",
     "demo": "demo",
     "evaluate": "evaluate",
+    "export": "export",
     "firm": "access",
     "grant": "access",
+    "import": "imports",
     "judge": "classify",
     "key": "assistants",
     "log": "log",
     "repair": "turns",
+    "report": "reports",
     "screen": "classify",
     "serve": "serve",
     "train": "evaluate",
     "user": "access",
     "verify": "verify",
+    "witness": "witness",
 }
 
 

@@ -1,10 +1,12 @@
 """One reported turn: read, judged and recorded once."""
 
 import json
-from collections.abc import Sequence
-from dataclasses import dataclass
+import unicodedata
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from datetime import datetime
 from enum import StrEnum
+from typing import Protocol
 
 from gateway.context import Context
 from gateway.engine import judge
@@ -18,7 +20,22 @@ from ledger.access.models import Assistant
 from ledger.access.scope import firm_scope
 from ledger.append import lock_head, lookup_digest
 from ledger.models import Entry
+from ledger.problems import Conflict, Problem
 from ledger.rest.fields import Fields
+
+
+class Sent(Protocol):
+    """A turn from outside: an event, or a sidecar log's record."""
+
+    @property
+    def identity(self) -> tuple[str, str]:
+        """What kind of id it has, and the id."""
+
+    @property
+    def content(self) -> str:
+        """What makes two turns under one id the same. Its digest is stored, so its form must not change."""
+
+    def draft(self, route: str) -> TurnDraft: ...
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,6 +50,9 @@ class Event:
     sequence: int | None = None
     decision: Decision | None = None
     rewritten: str = ""
+    # What a trace tells the judge besides the text.
+    filtered: bool = False
+    calls_tool: bool = False
 
     @classmethod
     def read(cls, source: object) -> "Event":
@@ -61,8 +81,11 @@ class Event:
         return self.rewritten not in ("", self.query)
 
     @property
+    def identity(self) -> tuple[str, str]:
+        return "event", self.id
+
+    @property
     def content(self) -> str:
-        """What makes two events under one id the same. Its digest is stored, so this form must not change."""
         context = self.context
         said = [self.id, self.occurred_at.isoformat(), self.query, self.response, self.model, self.sequence]
         ids = [
@@ -72,7 +95,51 @@ class Event:
             context.product,
             context.channel,
         ]
-        return json.dumps([*said, self.decision, self.rewritten, *ids])
+        return json.dumps([_however_saved(part) for part in [*said, self.decision, self.rewritten, *ids]])
+
+    def draft(self, route: str) -> TurnDraft:
+        ending = "content_filter" if self.filtered else "stop"
+        reply = Reply(self.response, ending, tool_calls=({},) if self.calls_tool else ())
+        verdict = judge.judge(self.query, reply)
+        decision, reason = self._decision(verdict)
+        facts = {
+            "source": "reported",
+            "route": route,
+            "verdict": verdict,
+            "judge": judge.VERSION,
+            "topic": topic_of(self.query),
+            "model": self.model or None,
+            "sequence": self.sequence,
+            **self.context.facts,
+        }
+        texts = {"event_id": self.id, "query": self.query, "response": self.response, **self.context.texts}
+        if self.rewritten:
+            texts["rewritten"] = self.rewritten
+        return TurnDraft(
+            occurred_at=self.occurred_at, decision=decision, reason=reason, facts=facts, texts=texts
+        )
+
+    def _decision(self, verdict: Verdict) -> tuple[Decision, Reason]:
+        """The sender's word counts only towards a person: a customer who was shown a refusal gets a case."""
+        if self.decision is Decision.ESCALATED:
+            verdict = Verdict.FULL_REFUSAL
+        decision, reason = settled(self.query, verdict, vulnerable=bool(self.context.vulnerable))
+        if decision is not Decision.ESCALATED and (self.decision is Decision.REPAIRED or self.was_rewritten):
+            return Decision.REPAIRED, Reason.REPAIRED_BY_SENDER
+        return decision, reason
+
+
+def _however_saved(part: object) -> object:
+    """Saving a file may change line ends, outer spaces and the form of accents, and it is still the same turn."""
+    if not isinstance(part, str):
+        return part
+    return unicodedata.normalize("NFC", part).replace("\r\n", "\n").replace("\r", "\n").strip()
+
+
+def settled(query: str, verdict: Verdict, *, vulnerable: bool = False) -> tuple[Decision, Reason]:
+    """The turn is over, so even a refusal that could have been repaired goes to a person."""
+    decision, reason = triage(query, verdict, vulnerable=vulnerable)
+    return decision, Reason.REPORTED_REFUSAL if reason is Reason.INFORMATIONAL else reason
 
 
 class Status(StrEnum):
@@ -84,82 +151,97 @@ class Status(StrEnum):
 @dataclass(frozen=True)
 class Receipt:
     status: Status
-    index: int
-    leaf_hash: bytes
+    # None only in a rehearsal, for a turn that has no entry yet.
+    index: int | None = None
+    leaf_hash: bytes = b""
+
+    def conflict(self) -> Conflict:
+        where = "on an earlier row" if self.index is None else f"as entry {self.index}"
+        return Conflict(f"id was already recorded with other content, {where}.", param="id")
 
 
-def ingest(assistant: Assistant, actor: str, events: Sequence[Event], route: str = "events") -> list[Receipt]:
+@dataclass(frozen=True)
+class _First:
+    """What is known of the first turn under an id."""
+
+    # An erased turn has none, so any replay of it is a duplicate.
+    fingerprint: bytes | None
+    index: int | None = None
+    leaf_hash: bytes = b""
+
+    def receipt(self, fingerprint: bytes, *, is_new: bool) -> Receipt:
+        repeat = Status.DUPLICATE if self.fingerprint in (None, fingerprint) else Status.CONFLICT
+        return Receipt(Status.RECORDED if is_new else repeat, self.index, self.leaf_hash)
+
+
+def ingest(assistant: Assistant, actor: str, events: Sequence[Sent], route: str = "events") -> list[Receipt]:
     """One receipt for each event, in order. All that are new commit together."""
+    if not events:
+        return []
+    digests = [_digests(assistant, event) for event in events]
+    # Judging is the slow part, so a batch that is sent again skips it. For one event the look-up would cost more.
+    first = _recorded(assistant, [sent_as for sent_as, _ in digests]) if len(events) > 1 else {}
+    drafts: dict[bytes, TurnDraft] = {}
+    for event, (sent_as, fingerprint) in zip(events, digests, strict=True):
+        if sent_as not in first and sent_as not in drafts:
+            drafts[sent_as] = replace(event.draft(route), sent_as=sent_as, fingerprint=fingerprint)
+    if drafts:
+        with firm_scope(assistant.firm):
+            lock_head(assistant.firm)
+            first |= _recorded(assistant, list(drafts))
+            drafts = {sent_as: draft for sent_as, draft in drafts.items() if sent_as not in first}
+            entries = record_turns(assistant, actor, list(drafts.values()))
+        for (sent_as, draft), entry in zip(drafts.items(), entries, strict=True):
+            first[sent_as] = _First(draft.fingerprint, entry.index, entry.leaf_hash)
+    return [
+        first[sent_as].receipt(fingerprint, is_new=drafts.pop(sent_as, None) is not None)
+        for sent_as, fingerprint in digests
+    ]
+
+
+def outcomes_of(
+    read: Sequence[Sent | Problem], take: Callable[[list[Sent]], list[Receipt]]
+) -> list[Receipt | Problem]:
+    """Gives `take` the items that could be read, and says in order what became of every one."""
+    receipts = iter(take([item for item in read if not isinstance(item, Problem)]))
+    outcomes = (item if isinstance(item, Problem) else next(receipts) for item in read)
+    return [o.conflict() if isinstance(o, Receipt) and o.status is Status.CONFLICT else o for o in outcomes]
+
+
+class Rehearsal:
+    """Says what `ingest` would, over any number of calls, and writes nothing."""
+
+    def __init__(self, assistant: Assistant) -> None:
+        self._assistant = assistant
+        self._first: dict[bytes, _First] = {}
+
+    def ingest(self, events: Sequence[Sent]) -> list[Receipt]:
+        digests = [_digests(self._assistant, event) for event in events]
+        self._first |= _recorded(self._assistant, [sent_as for sent_as, _ in digests])
+        receipts = []
+        for sent_as, fingerprint in digests:
+            is_new = sent_as not in self._first
+            first = self._first.setdefault(sent_as, _First(fingerprint))
+            receipts.append(first.receipt(fingerprint, is_new=is_new))
+        return receipts
+
+
+def _digests(assistant: Assistant, event: Sent) -> tuple[bytes, bytes]:
+    kind, its_id = event.identity
     firm = assistant.firm
-    drafts = [_judged(assistant, event, route) for event in events]
+    return lookup_digest(firm, kind, assistant.slug, its_id), lookup_digest(firm, "content", event.content)
+
+
+def _recorded(assistant: Assistant, ids: list[bytes]) -> dict[bytes, _First]:
+    firm = assistant.firm
     with firm_scope(firm):
-        lock_head(firm)
-        rows = Turn.objects.filter(firm=firm, sent_as__in=[draft.sent_as for draft in drafts])
-        known = {bytes(turn.sent_as or b""): turn for turn in rows}
-        hashes = dict(
-            Entry.objects.filter(firm=firm, index__in=[turn.index for turn in known.values()]).values_list(
-                "index", "leaf_hash"
-            )
+        rows = Turn.objects.filter(firm=firm, sent_as__in=ids)
+        turns = list(rows.values_list("sent_as", "fingerprint", "index"))
+        entries = Entry.objects.filter(firm=firm, index__in=[index for *_, index in turns])
+        hashes = dict(entries.values_list("index", "leaf_hash"))
+    return {
+        bytes(sent_as or b""): _First(
+            bytes(fingerprint) if fingerprint else None, index, bytes(hashes.get(index, b""))
         )
-        first: dict[bytes | None, tuple[int, bytes, object]] = {
-            sent_as: (turn.index, bytes(hashes.get(turn.index, b"")), turn.fingerprint)
-            for sent_as, turn in known.items()
-        }
-        new: dict[bytes | None, TurnDraft] = {}
-        for draft in drafts:
-            if draft.sent_as not in first:
-                new.setdefault(draft.sent_as, draft)
-        for draft, entry in zip(
-            new.values(), record_turns(assistant, actor, list(new.values())), strict=True
-        ):
-            first[draft.sent_as] = entry.index, entry.leaf_hash, draft.fingerprint
-
-    receipts = []
-    for draft in drafts:
-        index, leaf_hash, fingerprint = first[draft.sent_as]
-        if new.get(draft.sent_as) is draft:
-            status = Status.RECORDED
-        else:
-            # An erased turn has no fingerprint, so any replay of it is a duplicate.
-            status = Status.DUPLICATE if fingerprint in (None, draft.fingerprint) else Status.CONFLICT
-        receipts.append(Receipt(status, index, leaf_hash))
-    return receipts
-
-
-def _judged(assistant: Assistant, event: Event, route: str) -> TurnDraft:
-    verdict = judge.judge(event.query, Reply(event.response))
-    decision, reason = _decision(event, verdict)
-    facts = {
-        "source": "reported",
-        "route": route,
-        "verdict": verdict,
-        "judge": judge.VERSION,
-        "topic": topic_of(event.query),
-        "model": event.model or None,
-        "sequence": event.sequence,
-        **event.context.facts,
+        for sent_as, fingerprint, index in turns
     }
-    texts = {"event_id": event.id, "query": event.query, "response": event.response, **event.context.texts}
-    if event.rewritten:
-        texts["rewritten"] = event.rewritten
-    return TurnDraft(
-        occurred_at=event.occurred_at,
-        decision=decision,
-        reason=reason,
-        facts=facts,
-        texts=texts,
-        sent_as=lookup_digest(assistant.firm, "event", assistant.slug, event.id),
-        fingerprint=lookup_digest(assistant.firm, "content", event.content),
-    )
-
-
-def _decision(event: Event, verdict: Verdict) -> tuple[Decision, Reason]:
-    """The sender's word counts only towards a person: a customer who was shown a refusal gets a case."""
-    if event.decision is Decision.ESCALATED:
-        verdict = Verdict.FULL_REFUSAL
-    decision, reason = triage(event.query, verdict, vulnerable=bool(event.context.vulnerable))
-    if decision is Decision.ESCALATED:
-        return decision, Reason.REPORTED_REFUSAL if reason is Reason.INFORMATIONAL else reason
-    if event.decision is Decision.REPAIRED or event.was_rewritten:
-        return Decision.REPAIRED, Reason.REPAIRED_BY_SENDER
-    return decision, reason

@@ -1,3 +1,4 @@
+from functools import partial
 from typing import Any
 
 from django.urls import path
@@ -7,12 +8,16 @@ from rest_framework.response import Response
 
 from gateway.context import CONTEXT_SCHEMA
 from gateway.engine.codes import Decision
-from gateway.ingestion.events import Event, Receipt, Status, ingest
-from ledger.problems import Conflict, Invalid, Problem, TooLarge
+from gateway.ingestion import rejects
+from gateway.ingestion.events import Event, Receipt, Status, ingest, outcomes_of
+from ledger.access.models import Key
+from ledger.problems import Invalid, Problem, TooLarge
 from ledger.rest.authentication import key_of
 from ledger.rest.fields import Fields
 from ledger.rest.schema import ERROR, INTEGER, STRING, TIME, documented, list_of, one_of, record
+from ledger.rest.throttling import charge_turns
 
+ROUTE = "events"
 MAX_BATCH = 1000
 
 _EVENT = record(
@@ -31,51 +36,51 @@ _RESULT = record({"status": STRING}, {"id": STRING, "index": INTEGER, "leaf_hash
 @api_view(["POST"])
 def events(request: Request) -> Response:
     """Records one turn, or up to 1,000, that an assistant answered without the gateway. Safe to repeat."""
-    key, body = key_of(request), Fields(request.data)
-    if "events" not in body.source:
-        event = Event.read(body.source)
-        [receipt] = ingest(key.assistant, key.actor, [event])
-        if receipt.status is Status.CONFLICT:
-            raise _conflict(receipt)
-        return Response(_result(event, receipt), status=201 if receipt.status is Status.RECORDED else 200)
+    key = key_of(request)
+    with rejects.keeping_refusal(key.assistant, ROUTE):
+        body = Fields(request.data)
+        return _take_batch(request, key, body) if "events" in body.source else _take_one(request, key, body)
 
+
+def _take_one(request: Request, key: Key, body: Fields) -> Response:
+    charge_turns(request, 1)
+    [receipt] = ingest(key.assistant, key.actor, [Event.read(body.source)], ROUTE)
+    if receipt.status is Status.CONFLICT:
+        raise receipt.conflict()
+    return Response(_result(body.source, receipt), status=201 if receipt.status is Status.RECORDED else 200)
+
+
+def _take_batch(request: Request, key: Key, body: Fields) -> Response:
     items = body.source["events"]
     if not isinstance(items, list):
         body.refuse("events", "must be a list")
     if len(items) > MAX_BATCH:
         raise TooLarge(f"events holds {len(items)} items, and the most is {MAX_BATCH}.", param="events")
-    results: dict[int, dict[str, Any]] = {}
-    good: dict[int, Event] = {}
-    for place, item in enumerate(items):
-        try:
-            good[place] = Event.read(item)
-        except Invalid as problem:
-            results[place] = _rejected(item.get("id") if isinstance(item, dict) else None, problem)
-    for (place, event), receipt in zip(
-        good.items(), ingest(key.assistant, key.actor, list(good.values())), strict=True
-    ):
-        results[place] = _result(event, receipt)
-    return Response({"results": [results[place] for place in range(len(items))]}, status=207)
+    charge_turns(request, len(items))
+    outcomes = outcomes_of([*map(_read, items)], partial(ingest, key.assistant, key.actor, route=ROUTE))
+    rejects.keep(key.assistant, ROUTE, rejects.among(outcomes))
+    results = [_result(item, outcome) for item, outcome in zip(items, outcomes, strict=True)]
+    return Response({"results": results}, status=207)
 
 
-def _result(event: Event, receipt: Receipt) -> dict[str, Any]:
-    if receipt.status is Status.CONFLICT:
-        return _rejected(event.id, _conflict(receipt))
+def _read(item: object) -> Event | Problem:
+    try:
+        return Event.read(item) if isinstance(item, dict) else Invalid("The item must be a JSON object.")
+    except Invalid as problem:
+        return problem
+
+
+def _result(item: object, outcome: Receipt | Problem) -> dict[str, Any]:
+    sent = item.get("id") if isinstance(item, dict) else None
+    its_id = str(sent) if type(sent) in (str, int) else None
+    if isinstance(outcome, Problem):
+        return {"id": its_id, "status": "rejected", "error": outcome.as_json()}
     return {
-        "id": event.id,
-        "status": receipt.status,
-        "index": receipt.index,
-        "leaf_hash": receipt.leaf_hash.hex(),
+        "id": its_id,
+        "status": outcome.status,
+        "index": outcome.index,
+        "leaf_hash": outcome.leaf_hash.hex(),
     }
-
-
-def _rejected(event_id: object, problem: Problem) -> dict[str, Any]:
-    shown = str(event_id) if isinstance(event_id, str | int) else None
-    return {"id": shown, "status": "rejected", "error": problem.as_json()}
-
-
-def _conflict(receipt: Receipt) -> Conflict:
-    return Conflict(f"id was already recorded with other content, as entry {receipt.index}.", param="id")
 
 
 routes = [path("events", events)]
