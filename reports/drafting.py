@@ -16,7 +16,7 @@ from ledger.proofs.notes import NoteError, TreeHead, VerifierKey
 from ledger.reading import entries, texts_of
 from ledger.verification import MAX_FINDINGS, verify_and_record
 from reports import recount
-from reports.excerpts import excerpt
+from reports.excerpts import FRAME, excerpt
 from reports.figures.counting import Figures, figures_of
 from reports.figures.period import Period
 from reports.forms import FORMS
@@ -117,6 +117,7 @@ def _quoted(texts: dict[str, str], repaired: bool) -> dict[str, str]:
     quoted = {"query": texts.get("query", "")}
     if repaired and (rewritten := texts.get("rewritten")):
         # The firm's frame is the same in every repair, and would fill the excerpt.
-        quoted["rewritten"] = rewritten.removeprefix(texts.get("frame", ""))
+        frame = texts.get("frame")
+        quoted["rewritten"] = rewritten.replace(f"{frame}\n\n", f"{FRAME} ", 1) if frame else rewritten
     quoted["answer"] = texts.get("answer", texts.get("response", ""))
     return {name: excerpt(text) for name, text in quoted.items()}

@@ -4,7 +4,7 @@ import re
 import unicodedata
 
 LIMIT = 200
-NUMBER, ADDRESS = "[number masked]", "[e-mail masked]"
+NUMBER, ADDRESS, FRAME = "[number masked]", "[e-mail masked]", "[statement of purpose]"
 
 # Masking comes first, so that a number which straddles the limit is still recognised. Each pattern
 # starts only at the start of a run, which keeps a very long text linear.

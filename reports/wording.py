@@ -113,6 +113,7 @@ entry_kind = Vocabulary(
     {
         "turn": "Turn",
         "turn.failed": "Model outage",
+        "import": "Transcripts imported",
         "case.opened": "Case opened",
         "case.claimed": "Case claimed",
         "case.released": "Case released",
@@ -133,6 +134,9 @@ entry_kind = Vocabulary(
         "log.key": "Signing key announced",
         "log.verified": "Log checked",
         "text.revealed": "Customer text read",
+        "text.erased": "Customer text erased",
+        "log.resumed": "Log resumed under a new key",
+        "pack.exported": "Evidence pack exported",
         "report.requested": "Report requested",
         "report.issued": "Report issued",
         "report.read": "Report downloaded",

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from reports import wording
-from reports.excerpts import LIMIT
+from reports.excerpts import FRAME, LIMIT
 from reports.figures.turns import Case, CaseState, Turn
 from reports.forms.blocks import Block, Paragraph, Record
 from reports.forms.phrases import counted, when
@@ -35,7 +35,7 @@ def repairs(snapshot: Snapshot) -> Iterator[Block]:
         return
     yield Paragraph(f"Every repair of the period is listed, oldest first: {len(turns):,} in all.")
     yield Paragraph(
-        f"{_EXCERPTS} The firm's fixed statement of educational purpose is left out of what was sent.",
+        f"{_EXCERPTS} {FRAME} stands for the firm's fixed statement of educational purpose.",
         is_note=True,
     )
     for number, turn in enumerate(turns, 1):
@@ -59,14 +59,16 @@ def _case(case: Case | None, zone: str) -> str:
 
 
 def _record(snapshot: Snapshot, turn: Turn, noun: str, number: int, title: str, outcome: str) -> Record:
-    about = [when(turn.occurred_at, snapshot.zone), turn.assistant, wording.topic(turn.topic)]
+    about = [when(turn.occurred_at, snapshot.zone), f"Assistant: {turn.assistant}", wording.topic(turn.topic)]
     about.append(wording.source(turn.source))
     about += ["Scripted model"] * turn.scripted + ["Vulnerable customer"] * (turn.vulnerable == "yes")
     excerpts = snapshot.excerpts.get(turn.index)
     faults = [fault.detail for fault in snapshot.integrity.findings if fault.index == turn.index]
     remarks = [f"This entry fails verification. {detail}" for detail in faults]
     if excerpts is None:
-        remarks.append("The text of this turn has been erased.")
+        # Only a log that verifies shows that an erasure, and not tampering, took the text.
+        gone = "has been erased" if snapshot.integrity.ok else "has been erased, or is missing"
+        remarks.append(f"The text of this turn {gone}.")
     return Record(
         anchor=f"{noun.lower()}-{turn.index}",
         label=f"{noun} {number:,}, entry {turn.index}",

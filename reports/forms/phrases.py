@@ -1,6 +1,5 @@
 """Numbers and times as a report writes them."""
 
-import math
 from datetime import date, datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
@@ -21,10 +20,9 @@ def share(part: int, whole: int) -> str:
 
 
 def bounded(rate: Rate) -> str:
-    """The bound is rounded up, so that it stays a bound."""
     if rate.upper_bound is None:
         return "No trials"
-    return f"{rate.count:,} of {rate.n:,} (≤ {math.ceil(round(rate.upper_bound * 1000, 3)) / 10:.1f}%)"
+    return f"{rate.count:,} of {rate.n:,} (≤ {max(rate.upper_bound, 0.001):.1%})"
 
 
 def when(stamp: str, zone: str) -> str:
@@ -46,7 +44,7 @@ def span(period: Period, zone: str) -> str:
         return first if first == last else f"{first} to {last}"
     if first:
         return f"From {first}"
-    return f"Up to {last}" if last else "The whole log"
+    return f"Up to {last}".replace("Up to before", "Before") if last else "The whole log"
 
 
 def _local(stamp: str, zone: str) -> datetime:

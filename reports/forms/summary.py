@@ -81,9 +81,10 @@ def summary(snapshot: Snapshot) -> Iterator[Block]:
 def _verdict(integrity: Integrity) -> Callout:
     if integrity.findings:
         first = integrity.findings[0]
+        place = "" if first.check == "signer" else f"The first fault is at entry {first.index}. "
         text = (
-            f"The first fault is at entry {first.index}. {first.detail} The figures below are counted from "
-            "the log as it now stands, and cannot be relied on."
+            f"{place}{first.detail} The figures below are counted from the log as it now stands, and "
+            "cannot be relied on."
         )
         return Callout("The chain does not verify.", text, "bad")
     if integrity.checkpoint is None:
@@ -151,15 +152,14 @@ def integrity(snapshot: Snapshot) -> Iterator[Block]:
             ("Log", found.origin),
             ("Entries", f"0 to {found.size - 1}"),
             ("Figures", f"Version {figures.version}"),
-            ("Verifier key", found.key or "None has been announced"),
         ]
     )
+    yield Heading("The checkpoint at which it ends")
     if found.checkpoint:
         yield Verbatim(found.checkpoint.splitlines())
-        yield Paragraph(
-            "The signed checkpoint at which this report ends. Obtain the verifier key by another channel "
-            "before relying on it.",
-            is_note=True,
-        )
     else:
         yield Paragraph("No signed checkpoint covers all of these entries.")
+    if found.key:
+        yield Heading("The log's verifier key")
+        yield Verbatim([found.key])
+        yield Paragraph("Confirm this key by another channel before relying on it.", is_note=True)

@@ -140,7 +140,7 @@ def _certification(run: Certification, zone: str) -> Iterator[Block]:
         if run.since
         else f"Current at the end of the period, and due to expire on {when(run.expires_at, zone)}"
     )
-    yield Heading(f"{run.assistant}, certified {when(run.issued_at, zone)}")
+    yield Heading(f"Assistant “{run.assistant}”, certified {when(run.issued_at, zone)}")
     yield Paragraph(
         f"Model: {run.model}{' (scripted, not a real model)' if run.scripted else ''}. {state}. "
         f"An operator with fewer than {counted(run.min_trials, 'trial')} is untested, and does not run.",

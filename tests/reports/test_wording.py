@@ -42,7 +42,7 @@ def test_every_kind_of_entry_that_the_source_drafts_has_words():
 
 def test_an_unknown_code_still_reads_as_words():
     assert wording.reason("policy_breach") == "Policy breach"
-    assert wording.entry_kind("hold.placed") == "Hold placed"
+    assert wording.entry_kind("moon.rose") == "Moon rose"
     assert wording.verdict(None) == "Not recorded"
 
 
