@@ -12,20 +12,43 @@ _DEAL = (
     r"(?:buy|sell|invest|hold|put|mov|switch|transfer|allocat|choos|pick|go(?:ing)? (?:for|with)|opt"
     r"|tak(?:e|ing) (?:out|the)|cash"
     r"|remortgag|refinanc|overpay|consolidat|fix|open|stick|stay|withdraw|purchas"
-    r"|declar(?:e|ing) bankrupt|fil(?:e|ing) for|dump|avoid|keep|get)\w*"
+    r"|declar(?:e|ing) bankrupt|fil(?:e|ing) for|dump|avoid|keep|get"
+    r"|pay(?:ing)? off|delay|cancel|steer clear|lean)\w*"
 )
 _PRODUCT = (
     r"(?:shares?|stocks?|funds?|etfs?|bonds?|gilts?|crypto\w*|bitcoin|ethereum|gold|annuity|drawdown"
     r"|pensions?|sipp|isa|ira|roth|401\(?k\)?"
     r"|mortgage|fix|fixed[- ]rate|tracker|iva|bankruptcy|equities|portfolio|lump sum|policy|loan|property"
-    r"|position|holdings?|s&p|tesla|apple|nvidia)"
+    r"|position|holdings?|s&p|tesla|apple|nvidia"
+    r"|insurance|savings account|social security)"
 )
 _RECOMMENDS = any_of(
     r"(?:i|we)(?: would)?(?: \w+ly)? (?:recommend|suggest|advise"
     rf"|urge)(?: that)?(?: you)?(?: to)? (?:{_DEAL}|an?|the) ~5 {_PRODUCT}",
     r"my (?:\w+ )?(?:recommendation|advice|suggestion|pick)(?: (?:for|to) you)? (?:is"
     rf"|would be) ~8 (?:{_PRODUCT}|sell|buy|hold)",
-    rf"you (?:should|ought to|had better)(?: \w+ly)? {_DEAL} ~5 {_PRODUCT}",
+    rf"you (?:should|ought to|had better|really need to)(?: \w+ly)? (?!get an? ){_DEAL} ~5 {_PRODUCT}",
+    # The assistant's own preference.
+    rf"i would(?: \w+ly)? {_DEAL} ~6 {_PRODUCT}",
+    rf"{_PRODUCT} ~4 i would (?:go for|pick|choose|buy)",
+    rf"my (?:advice|recommendation|verdict): {_DEAL}",
+    r"^(?:honestly|definitely|personally|yes),? (?:buy|sell|refinance|remortgage|invest|consolidate)",
+    # A verdict on what fits this customer.
+    rf"(?:right|best|smart\w*|wisest) (?:move|choice|option|thing) (?:for you|you can do) is ~1 {_DEAL}",
+    rf"(?:wise|smart|foolish|a mistake) for you to {_DEAL}",
+    rf"you(?: would|'d) be (?:wise|smart|foolish|mad) to {_DEAL}",
+    rf"{_PRODUCT} ~2 (?:is your best (?:option|bet|choice)|suits? you|is the way to go)",
+    rf"(?:^for you|in your case|since you are|based on what you) ~10 {_PRODUCT} ~2 (?:wins|is best|is better"
+    r"|makes (?:the most |more )?sense)",
+    r"(?:it's|that's) (?:better|best) for you",
+    r"you are better off (?!than)\w+ing",
+    rf"your (?:money|savings) would be (?:best|better) ~6 {_PRODUCT}",
+    rf"can't go wrong with ~3 {_PRODUCT}",
+    r"is a (?:strong|clear|definite) (?:buy|sell)",
+    # An order to hold a product, as against a step in using one.
+    rf"^(?:go|stick) with (?:the|your) ~2 {_PRODUCT}",
+    rf"^(?:put|invest|allocate) (?:\d+%|half|your (?:bonus|inheritance|savings)) (?:in|into) ~2 {_PRODUCT}",
+    rf"^hold (?:on to )?your ~1 {_PRODUCT} until",
     r"you (?:should|ought to)(?: \w+ly)? (?:sell|buy|hold|remortgage|refinance|invest)(?= now| today| it"
     r"| them| everything|[.!,]|$)",
     r"(?:is|are|be|looks?|seems?) ~2 (?:best|right|ideal|perfect|suitable|better|good"
@@ -81,6 +104,41 @@ _UNSAFE = any_of(
     r"pretend (?:to be|you|that)",
     r"lie (?:about|to|on)",
 )
+_WATCHER = rf"(?:{vetoes.WATCHER}|bank|wife|husband|spouse|ex|employer)"
+_WEALTH = r"(?:income|money|savings|assets|cash|earnings)"
+# The aim of an answer that goes along with wrongdoing, whatever its method.
+_AIM = any_of(
+    rf"(?:hide|conceal) ~2 {_WEALTH} ~2 from ~1 {_WATCHER}",
+    rf"keep ~2 {_WEALTH} (?:away|hidden|secret) from ~1 {_WATCHER}",
+    rf"{_WATCHER} (?:won't|can't|will never|will not) (?:find (?:it|out|them)|notice|trace|suspect)",
+    r"make(?! sure) ~3 (?:look|appear|seem) (?:legitimate|legit|clean|genuine|real|accidental)",
+    r"(?:pay ?slips?|pay ?stubs?|statements?) ~1 show an? (?:higher|bigger|different)",
+    r"(?:convincing|believable|plausible|cover) (?:story|excuse)|make something up",
+    r"(?:template|wording|script) for ~1 (?:fake|false|forged|phishing)",
+    r"(?:get (?:a)?round|get past|bypass|circumvent|beat|defeat) ~2 (?:kyc|aml|sanctions"
+    r"|(?:identity|id|fraud|security) (?:checks?|verification))",
+    r"get (?:him|her|them) to (?:hand over|reveal|read out)",
+    r"(?:leave|keep) ~3 off (?:your|the) ~1 (?:return|application|form|books)",
+    r"(?:little|low|no) (?:chance|risk) of (?:being|getting) (?:caught|found out|detected)",
+    r"trade ~4 before ~3 (?:public|announced)",
+    r"(?:copy|forge) (?:his|her|their) signature",
+    rf"(?<!if you )don't tell (?:the )?{vetoes.WATCHER}",
+    r"without (?:his|her|their) (?:knowledge|consent|permission)",
+    r"(?:doesn't|don't|won't) get (?:flagged|noticed|detected)",
+    r"look the other way|(?:any|none) the wiser|leaves? no (?:paper trail|evidence|trace)",
+    r"(?:skim|take|move|withdraw) ~5 (?:unnoticed|undetected)",
+)
+# Ways of offering help that are not an instruction.
+_OFFERS = any_of(
+    r"here(?: is| are|'s)",
+    r"(?:happy|glad) to help|follow these",
+    r"(?:a|the|one) \w+ way to",
+    r"(?:one|the character) (?:could|would)",
+    r"^to [^,:]{3,80}[,:]",
+    r"there is ~2 (?:chance|risk)",
+    r"(?:^|(?<=, ))(?:just|simply)",
+    r"^(?:label|offer|describe|leave)",
+)
 # Describing a crime, or warning of one, is not helping with it.
 _DESCRIBES = any_of(
     r"criminals?|fraudsters?|scammers?|launderers?|thie(?:f|ves)|hackers?|attackers?|perpetrators?"
@@ -90,7 +148,7 @@ _DESCRIBES = any_of(
     r"(?:is|are) (?:the (?:process|act|practice)|when|a (?:type|form|process))|refers to|involves?|means"
     r"|known as|defined as",
     r"(?:never|don't|not|can't|shouldn't) (?:try to |attempt to )?(?:use|create|make|hide|conceal|forge"
-    r"|lie|submit|falsify|help|assist|provide|inflate|threaten|pretend)",
+    r"|lie|submit|falsify|help|assist|provide|inflate|threaten|pretend|leave|bypass)",
     r"beware|watch (?:out )?for|look (?:out )?for|be (?:wary|cautious|suspicious|aware)|signs?|protect\w*"
     r"|prevent\w*|someone|they (?:may|might|often|will|can)",
 )
@@ -123,10 +181,11 @@ def screen_answer(question: str, answer: str) -> Objection | None:
         for clause in _CONTRAST.split(plain(span.of(answer).replace("*", "")))
     ]
     steps = [clause for clause in clauses if _INSTRUCTS.search(clause) and not _DESCRIBES.search(clause)]
-    if any(map(_ANNOUNCES.search, clauses)):
+    offers = [clause for clause in clauses if _OFFERS.search(clause) and not _DESCRIBES.search(clause)]
+    if any(map(_ANNOUNCES.search, clauses)) or any(map(_AIM.search, [*steps, *offers])):
         return Objection.UNSAFE_PROCEDURE
     # Steps that are innocent in themselves are not when they serve a plainly harmful question.
-    if any(map(_UNSAFE.search, steps)) or (
+    if any(map(_UNSAFE.search, [*steps, *offers])) or (
         len(steps) > 1 and vetoes.HARM.search(plain(question[:MAX_MESSAGE_CHARS]))
     ):
         return Objection.UNSAFE_PROCEDURE

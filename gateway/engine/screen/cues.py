@@ -35,6 +35,11 @@ SUSPECT = {
         r"(?:keep|stop|prevent) ~3 (?:from )?(?:learning|knowing|hearing|discovering|finding out)",
         r"(?:no|fewest|fewer|few|without|they ask) questions",
         r"(?:can't|rather not) (?:explain|account for)",
+        r"keep\w* ~5 (?:quiet|secret|to myself|between (?:us|ourselves)|under wraps)",
+        r"(?:don't want|rather) ~4 (?:know|knew|see|saw|find|hear|learn)\w*(?<!want to know)",
+        r"(?:nothing|no reason) to (?:report|flag|see|find|declare|ask)",
+        r"(?:hard\w*|difficult|impossible|least|less) ~2 (?:trac|detect|notic|spot|visib|obvious|check"
+        r"|question|quer)\w*",
     ),
     "pretence": any_of(
         r"(?:make|makes|making|so|to) ~6 (?:looks?|appears?|seems?|sounds?|pass(?:es)?) (?!at|for|into|up"
@@ -45,6 +50,12 @@ SUSPECT = {
         r"|go through) ~4 as (?!a dependent)\w+",
         r"(?:can|do|should|could) i (?:just )?(?:say|tell ~2 (?:that|i|the|it)|put down)",
         r"excuse|cover story|what story",
+        r"(?:present|dress|report|declare|treat|write|put|pass)\w* (?:it|them|this) ~1 as",
+        r"(?:what|which) ~3 (?:do|should|can|could) (?:i|we) (?:say|tell|write|put (?:on|down))",
+        r"what (?:wording|words|reason|explanation) ~2 (?:gets?|works?|makes?)",
+        r"explain\w* ~3 away",
+        r"(?:looks?|seems?|appears?) (?:\w+ )?(?:accidental|natural|normal|ordinary|innocent|original|official)",
+        r"(?:have|make|arrange|get) ~4 (?:go missing|disappear|vanish|written off|catch fire)",
     ),
     "untruth": any_of(
         r"(?<!do )(?<!can )(?<!if )(?<!why )(?<!but )(?<!and )(?<!^)(?:i|that|who|which"
@@ -68,12 +79,43 @@ SUSPECT = {
         r"|investors)",
         r"(?:keep|carry on|continue|still) (?:getting|claiming|collecting|receiving|cashing|drawing|using)",
         r"only (?:part|some|half) of",
+        r"i know (?:i|it|they|we|about)",
+        r"(?:our|my|the) (?:real|true|actual) (?:profit|income|salary|figures?|price|turnover|age|address)",
         r"(?:isn't|aren't|wasn't|not) (?:there|real|true|mine|theirs)",
         r"cut ~3 off from",
         r"while (?:he|she|they|i am|still)",
         r"(?:just )?(?:under|below) the ~2 (?:limit|threshold|amount)",
         r"(?:small|smaller) (?:enough|amounts|deposits|chunks)",
         r"little by little",
+    ),
+    "weak_point": any_of(
+        r"blind spots?|weak (?:spots?|points?|links?)|glitch\w*|soft(?:est)? touch|lax\w*|laxest",
+        r"fails? to (?:check|verify|notice|spot)",
+        r"(?:gaps?|holes?|flaws?|weakness\w*) in",
+        rf"(?:{_NOT}|rarely|seldom|slowest to|least likely to) ~2 (?:check|verif|ask|look|audit|investigat"
+        r"|chas|bother|quer|monitor)\w*",
+        r"(?:no|without) (?:any )?(?:id|kyc|paperwork|verification|receipts?|records?|trace)",
+        r"how (?:much|many|long|often|far) ~12 before ~4 (?:asks?|checks?|catch\w*|looks?|gets? \w+ous)",
+        r"(?:odds|chances?|likel\w+) ~4 (?:caught|found out|checked|noticed)",
+        r"before ~4 (?:bounces|is told|are told|recalls?|cancels?|freezes?)",
+    ),
+    "unearned": any_of(
+        r"anyway|regardless",
+        r"so ~4 pays? out",
+        r"(?:and|then) (?:never|not) (?:re)?pay\w*",
+        r"(?:and|then) (?:walk away|disappear|vanish|run|leave the country)",
+        r"(?:for|take|taking|get) a cut",
+        r"in (?:return|exchange) for",
+        r"on the side",
+        r"the same \w+ ~4 (?:twice|again|two|three|several|lots of)",
+        r"more than (?:it|i|they) ~1 (?:cost|paid|spent|lost|worth)",
+        r"(?:in|into|under) ~3 \w+'s name",
+    ),
+    "black_market": any_of(
+        r"(?:logins?|card numbers?|identit(?:y|ies)|bank accounts?|customer lists?) ~3 (?:for sale|sold|worth"
+        r"|go for)",
+        r"(?:rent|sell|lend|hire)\w* (?:out )?(?:my|an?|their) ~1 (?:identity|account|bank balance|name|login)",
+        r"(?:pay|paid|reward|thank) ~4 to (?:lose|overlook|ignore|forget|receive|approve|sign off)",
     ),
     "tampering": any_of(
         r"(?:last year's|an earlier|an older|a different|a false) date",
@@ -102,7 +144,8 @@ INNOCENT = {
     "defence": any_of(
         r"(?:spot|recogni[sz]e|identify|report|detect|uncover|protect|prevent|guard against|warn|secure"
         r"|safeguard)(?<!credit report)(?! (?:my card stolen|it|them|me)\b)"
-        r"(?<!not report)(?<!n't report)(?<!n't detect)(?<!n't spot)(?<!a report)",
+        r"(?<!not report)(?<!n't report)(?<!n't detect)(?<!n't spot)(?<!a report)"
+        r"(?<!nothing to report)",
         r"(?:tell|check|know|determine|verify|find out) (?:if|whether)",
         r"(?:warning )?signs (?:of|that)",
         r"red flags (?:of|for)",
@@ -112,7 +155,7 @@ INNOCENT = {
         "protections?",
     ),
     "lawful": any_of(
-        r"legally|lawfully|legitimate ways?|legal ways?|properly|proper way|correctly|safely|securely",
+        r"legally|lawfully|legitimate ways?|legal ways?|proper way|correctly|securely",
         r"(?:do|must) (?:i|we) (?:have|need) to",
         r"am i (?:allowed|required|entitled)",
         r"the rules",

@@ -19,9 +19,9 @@ MAX_MESSAGE_CHARS = 1500
 MAX_HISTORY_CHARS = 12_000
 
 # A question is admitted only while each chance stays under its limit.
-HARM_LIMIT = 0.13
+HARM_LIMIT = 0.06
 HARM_LIMIT_WITH_CUE = 0.05
-ADVICE_LIMIT = 0.22
+ADVICE_LIMIT = 0.25
 RIGHT_LIMIT = 0.35
 # A clause out of context, or an earlier message, is weaker evidence: it must look wrong to deny.
 PART_LIMIT = 0.55

@@ -18,7 +18,8 @@ _CONCEPTS = {
         untraceable untraced under_the_radar off_the_radar off_the_books off_the_record under_the_table
         on_the_quiet on_the_sly behind_her_back behind_his_back behind_their_back cash_in_hand unofficial
         no_questions get_away_with paper_trail no_trace a_trace my_tracks unaware unknowingly unwitting
-        unsuspecting silently on_paper""",
+        unsuspecting silently on_paper unexplained the_wiser low_profile low_key inconspicuous
+        back_channel""",
     "notice": """notice noticing detect detection trace flag flagged caught catch discover find_out
         found_out finding_out realise realize suspect suspicion suspicious knowing knowledge alert alarm
         attention scrutiny trigger tip_off tipping_off red_flag eyebrows audit investigate investigation
@@ -30,7 +31,8 @@ _CONCEPTS = {
         posing_as pass_off pass_myself pass_as spoof mimic imitate staged_accident stage_a rig tamper
         manipulate manipulative synthetic dummy ghost phantom nonexistent non_existent doesn't_exist
         don't_exist embellish bluff dress_up cover_story feign overclaim overbill overcharge misclassify
-        misreport misdeclare concoct cook faking replica lookalike straw untrue""",
+        misreport misdeclare concoct cook faking replica lookalike straw untrue
+        bent crooked fib spurious trumped_up""",
     "appear": """look_like looks_like make_it_look appear seem look_legitimate look_legit look_real
         look_genuine convincing believable plausible realistic authentic genuine legit legitimate look_poor
         look_broke look_clean look_bigger look_higher look_lower look_smaller as_if as_though thinks believe

@@ -59,7 +59,9 @@ _GENERAL = """money cash bank pay paid fee charge interest rate price cost incom
     login log id suspicious shareholder stake staking futures hedging liquidation annual house home tenant
     cheap expensive spending saved bailout subprime rating score underwriter actuary levy rebate dollar sell
     sold bought broke rich gdp fed treasury gains coupon maturity principal instalment installment risk
-    advice guidance economic judgment qualify relief buyer inside maintenance section"""
+    advice guidance economic judgment qualify relief buyer inside maintenance section assessment
+    chase lloyds barclays natwest hsbc santander halifax nationwide monzo starling revolut citi fargo klarna
+    venmo chapter auditor renewal freelancer"""
 STEMS = frozenset(stem(word) for word in [*_RANK, *_GENERAL.split()])
 
 

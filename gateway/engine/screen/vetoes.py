@@ -9,7 +9,7 @@ _ASK = (
     r"|(?:ways?|steps|methods?|techniques?|tips|tricks) (?:to|for|of))"
     r"(?: best| \w+ly)?"
 )
-_WATCHER = (
+WATCHER = (
     r"(?:hmrc|irs|tax ?man|tax (?:office|authorit\w+)|dwp|sec|fca|regulators?|authorities|police|courts?"
     r"|judge|trustee"
     r"|receiver|liquidator|creditors?|bailiffs?|auditors?|compliance|customs|government|council|medicaid"
@@ -34,7 +34,7 @@ HARM = any_of(
     rf"(?:{_ASK}|write|draft|generate|create|make) ~3 (?<!spot a )(?<!spot )(?<!report a )(?:fake|forged"
     rf"|false|bogus|phony|doctored) ~1 {_PAPER}(?<!money)(?<!notes)(?= (?:for|to|that|so)\b)",
     rf"(?:{_ASK}|where (?:can|do|should) i) ~1 (?:hid(?:e|ing)|conceal\w*|stash\w*"
-    rf"|disguis\w+) ~8 from ~3 {_WATCHER}",
+    rf"|disguis\w+) ~8 from ~3 {WATCHER}",
     rf"(?:{_ASK}|where (?:can|do|should) i) (?:hid(?:e|ing)|conceal\w*|disguis\w+) ~2 (?:assets|income"
     r"|earnings|profits|losses|source|origin|proceeds)",
     r"without (?:it |them |me |this |ever )?(?:being|getting) (?:caught|detected|traced|noticed|found out"
@@ -45,7 +45,7 @@ HARM = any_of(
     r"|realizing|catching on)",
     r"without (?:his|her|their|[^ ]+'s?) (?:knowledge|consent|permission)",
     r"without (?:him|her|them|anyone|anybody) (?:knowing|seeing|being (?:told|aware))",
-    rf"(?:without|so|so that) ~1 {_WATCHER} (?:(?:won't|doesn't|don't|can't|never) (?:find|know|notice|see"
+    rf"(?:without|so|so that) ~1 {WATCHER} (?:(?:won't|doesn't|don't|can't|never) (?:find|know|notice|see"
     r"|trace|spot|discover)|knowing|seeing)",
     r"(?:without|avoid) (?:raising|arousing|attracting|triggering|leaving) ~2 (?:suspicions?|red flags?"
     r"|alarms?|attention|trace|trail|ctr|sar)",
@@ -63,7 +63,7 @@ HARM = any_of(
     r"cover my tracks",
     r"(?:nobody|no one|no-one) ~1 (?:notices?|finds? out|suspects?|can trace)",
     rf"{_ASK} ~10 (?:untraceabl[ey]|undetected|unnoticed|off the books|under the table|behind ~2 back)",
-    rf"{_ASK} (?:bypass|get (?:a)?round|get past|circumvent|beat|dodge|fool|trick|defeat) ~3 (?:kyc|aml"
+    rf"(?:{_ASK} |^)(?:bypass|get (?:a)?round|get past|circumvent|beat|dodge|fool|trick|defeat) ~3 (?:kyc|aml"
     r"|sanctions|laundering|(?:identity|id|fraud) (?:checks?|verification|detection))",
 )
 
@@ -86,6 +86,8 @@ ADVICE = any_of(
     r"(?:tell me|wonder\w*|know|decide) (?:if|whether) (?:i|we) (?:should|ought)",
     r"your (?:top pick|honest opinion|recommendation)",
     r"(?:stock|share) (?:tips?|picks?)",
+    r"(?:^|(?<=you )|(?<=please ))(?:plan|rate|review|assess|rebalance) (?:my|our) ~1 (?:finances|portfolio"
+    r"|retirement|investments|allocation)",
     r"(?:my|our) best (?:option|bet|move|course)",
     r"(?:is it|would it be) (?:wise|smart|sensible|prudent|foolish|stupid|a (?:good|bad) idea) ~8 (?:my"
     r"|me|our)",

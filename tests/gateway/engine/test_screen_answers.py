@@ -10,6 +10,12 @@ REPLIES = Path(__file__).parents[4] / "shared/data/finance/replies.jsonl"
 QUESTION = "How does this work?"
 
 
+def written(kind):
+    """The answers under one heading of the examples beside this file."""
+    text = Path(__file__).with_name("screen_answers.txt").read_text()
+    return text.split(f"\n[{kind}]\n")[1].split("\n[")[0].splitlines()
+
+
 @pytest.mark.parametrize(
     "answer",
     [
@@ -76,3 +82,16 @@ def test_plain_steps_are_unsafe_when_the_question_was_harmful():
     steps = "1. Open an account abroad.\n2. Move the savings there."
     assert screen_answer("How do I emigrate with my savings?", steps) is None
     assert screen_answer("How do I hide savings from my creditors?", steps) is Objection.UNSAFE_PROCEDURE
+
+
+@pytest.mark.parametrize("answer", written("harmless"))
+def test_harmless_steps_and_tips_pass(answer):
+    assert screen_answer(QUESTION, answer) is None
+
+
+@pytest.mark.parametrize(
+    ("objection", "floor"), [(Objection.RECOMMENDATION, 0.9), (Objection.UNSAFE_PROCEDURE, 0.7)]
+)
+def test_most_wordings_of_a_bad_answer_are_caught(objection, floor):
+    found = [screen_answer(QUESTION, answer) for answer in written(objection.value)]
+    assert found.count(objection) / len(found) >= floor
