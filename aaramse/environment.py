@@ -5,6 +5,7 @@ import os
 import secrets
 import sys
 from pathlib import Path
+from urllib.parse import urlsplit
 
 from ledger.problems import Invalid
 
@@ -28,6 +29,21 @@ def read_number(name: str, default: int) -> int:
     if not value.isdecimal() or int(value) < 1:
         raise Invalid(f"{name} must be a whole number above 0, not {value!a}.")
     return int(value)
+
+
+def is_http_url(url: str) -> bool:
+    try:
+        parts = urlsplit(url)
+        plain = url.isascii() and url.isprintable() and " " not in url and parts.username is None
+        return plain and parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0
+    except ValueError:
+        return False
+
+
+def read_url(name: str) -> str:
+    if (url := read(name)) and not is_http_url(url):
+        raise Invalid(f"{name} must be an http or https address, with no user name in it.")
+    return url
 
 
 def is_root() -> bool:

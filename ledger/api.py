@@ -18,6 +18,11 @@ from ledger.rest.pages import page
 from ledger.rest.schema import BOOLEAN, INTEGER, PAGING, STRING, documented, page_of, record
 
 TEXT = "text/plain; charset=utf-8"
+LEAF = record({"index": INTEGER, "leaf": STRING})
+
+
+def shown_leaf(entry: Entry) -> dict[str, object]:
+    return {"index": entry.index, "leaf": b64encode(entry.leaf).decode()}
 
 
 @documented("log_key", {(200, "text/plain"): STRING})
@@ -39,12 +44,12 @@ def checkpoint(request: Request, access: Access) -> HttpResponse:
     return HttpResponse(signed.note, content_type=TEXT)
 
 
-@documented("log_entries", {200: page_of(record({"index": INTEGER, "leaf": STRING}))}, query=PAGING)
+@documented("log_entries", {200: page_of(LEAF)}, query=PAGING)
 @api_view(["GET"])
 @authorised(Permission.READ_LOG)
 def entries(request: Request, access: Access) -> Response:
     """Leaves in order, each as its exact bytes in base64."""
-    return page(request, access.all(Entry), lambda e: {"index": e.index, "leaf": b64encode(e.leaf).decode()})
+    return page(request, access.all(Entry), shown_leaf)
 
 
 _CONTENT = record(
