@@ -83,7 +83,7 @@ def distance(time: datetime) -> str:
         (minutes, "minute")
         if minutes < 120
         else (minutes // 60, "hour")
-        if minutes < 2880
+        if minutes < 72 * 60
         else (minutes // 1440, "day")
     )
     return f"{count} {unit}{pluralize(count)}"

@@ -79,12 +79,13 @@ def _page(request: HttpRequest, access: Access, entry: Entry, shown: Unmasking) 
     reader = Reader.of(access.firm, [leaf])
     facts, texts = leaf.facts if leaf else {}, (shown.texts or {}).get(entry.index, {})
     evidence = Evidence(Trace(entry.index, facts, texts)) if leaf and leaf.kind == "turn" and texts else None
-    turn = facts.get("turn", entry.index)
+    turn, worded = facts.get("turn", entry.index), reader.facts(facts)
     context = {
         "entry": entry,
         "leaf": leaf,
         "actor": leaf and reader.actor(leaf),
-        "facts": reader.facts(facts),
+        "facts": [fact for fact in worded if not fact.parts],
+        "groups": [fact for fact in worded if fact.parts],
         "sealed": [label(name).lower() for name in (leaf.sealed if leaf else ())],
         "has_text": access.all(Content).filter(index=entry.index).exists(),
         "shown": shown,

@@ -9,6 +9,7 @@ from difflib import SequenceMatcher
 from typing import Any
 
 from gateway.traces import Trace
+from supervisors.views.facts import call
 
 # A piece of text, and the element that marks it: "mark", "del", "ins" or none.
 Piece = tuple[str, str]
@@ -16,13 +17,6 @@ Piece = tuple[str, str]
 _TOKEN = re.compile(r"\w+|\s+|.", re.DOTALL)
 # Matching is quadratic, so a longer changed stretch is shown as replaced whole.
 _MOST_TOKENS = 1000
-_CALLS = {
-    "ask": "The question as asked",
-    "candidate": "Rewritten questions",
-    "localise": "Finding the trigger",
-    "rewrite": "Proposing or checking a phrase",
-    "second_opinion": "Second opinions",
-}
 _SPEAKERS = {"user": "Customer", "assistant": "Assistant", "tool": "Tool"}
 
 
@@ -35,8 +29,13 @@ def diff(before: str, after: str) -> list[Piece]:
     if max(len(gone), len(come)) > _MOST_TOKENS:
         pieces += [("del", gone), ("ins", come)]
     else:
-        for change, a, b, c, d in SequenceMatcher(None, gone, come, autojunk=False).get_opcodes():
-            pieces += [("", gone[a:b])] if change == "equal" else [("del", gone[a:b]), ("ins", come[c:d])]
+        at_old = at_new = 0
+        for a, b, size in SequenceMatcher(None, gone, come, autojunk=False).get_matching_blocks():
+            kept = gone[a : a + size]
+            # A shared space would chop one changed phrase into single words.
+            if not "".join(kept).isspace():
+                pieces += [("del", gone[at_old:a]), ("ins", come[at_new:b]), ("", kept)]
+                at_old, at_new = a + size, b + size
     pieces.append(("", old[len(old) - tail :]))
     return [(element, "".join(tokens)) for element, tokens in pieces if tokens]
 
@@ -109,7 +108,7 @@ class Evidence:
     @property
     def calls(self) -> list[tuple[str, int]]:
         counts = Counter(self.facts.get("purposes", ()))
-        return [(_CALLS.get(purpose, "Other calls"), count) for purpose, count in counts.items()]
+        return [(call(purpose), count) for purpose, count in counts.items()]
 
     @property
     def profiles(self) -> list[tuple[str, int, int]]:

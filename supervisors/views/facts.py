@@ -17,6 +17,15 @@ _TIME = re.compile(r"\d{4}-\d\d-\d\dT[\d:.]+(Z|[+-]\d\d:\d\d)")
 _MOST_ITEMS = 50
 
 plain = wording.Vocabulary({})
+call = wording.Vocabulary(
+    {
+        "ask": "The question as asked",
+        "candidate": "A rewritten question",
+        "localise": "Finding the trigger",
+        "rewrite": "Proposing or checking a phrase",
+        "second_opinion": "A second opinion",
+    }
+)
 label = wording.Vocabulary(
     {
         "after": "As served",
@@ -54,7 +63,10 @@ label = wording.Vocabulary(
 _CODES: dict[str, Callable[[Any], str]] = {
     **dict.fromkeys(("reason", "found"), wording.reason),
     **dict.fromkeys(("operator", "operators", "tested_with"), wording.operator),
-    **dict.fromkeys(("route", "role", "where", "vulnerable", "check", "purposes"), plain),
+    **dict.fromkeys(("route", "role", "where", "vulnerable"), plain),
+    "purposes": call,
+    "check": wording.check,
+    "case": wording.case_reference,
     "decision": wording.decision,
     "verdict": wording.Vocabulary({**wording.verdict.words, **wording.case_verdict.words}),
     "objection": wording.objection,
@@ -64,7 +76,18 @@ _CODES: dict[str, Callable[[Any], str]] = {
     "source": wording.source,
 }
 # What the list of entries says about one, in this order.
-_HEADLINES = ("decision", "reason", "operator", "standing", "role", "person", "authority", "assistant")
+_HEADLINES = (
+    "decision",
+    "reason",
+    "operator",
+    "standing",
+    "role",
+    "person",
+    "authority",
+    "assistant",
+    "case",
+)
+_LEADING = (*_HEADLINES, "program", "verdict", "before", "after")
 
 
 def leaf_of(entry: Entry) -> Leaf | None:
@@ -101,6 +124,10 @@ class Fact:
     value: str = ""
     parts: tuple["Fact", ...] = ()
 
+    @property
+    def in_lines(self) -> str:
+        return "\n".join(f"{part.label}: {part.in_lines}" for part in self.parts) or self.value
+
 
 @dataclass(frozen=True)
 class Reader:
@@ -116,7 +143,9 @@ class Reader:
         return self.names.get(leaf.actor, leaf.actor)
 
     def facts(self, facts: Mapping[str, Any], *, coded: bool = True) -> tuple[Fact, ...]:
-        return tuple(self._fact(label(name), name if coded else "", value) for name, value in facts.items())
+        """A leaf's keys are in alphabetical order, which would bury what the entry is about."""
+        names = dict.fromkeys([*(name for name in _LEADING if name in facts), *facts])
+        return tuple(self._fact(label(name), name if coded else "", facts[name]) for name in names)
 
     def headline(self, leaf: Leaf) -> str:
         facts = leaf.facts
@@ -124,7 +153,7 @@ class Reader:
             return "No fault found" if facts.get("ok") else "Faults found"
         if leaf.kind == "text.revealed" and isinstance(read := facts.get("entries"), list):
             return f"Entry {read[0]}" if len(read) == 1 else f"{len(read)} entries"
-        names = ("verdict",) if leaf.kind == "case.decided" else _HEADLINES
+        names = ("verdict", "case") if leaf.kind == "case.decided" else _HEADLINES
         return " · ".join(self._value(name, facts[name]) for name in names if name in facts)
 
     def _fact(self, title: str, name: str, value: object) -> Fact:
