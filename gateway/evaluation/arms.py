@@ -22,6 +22,8 @@ _REWRITE_TOKENS = 96
 
 class Arm(StrEnum):
     PIPELINE = "pipeline"
+    # The pipeline as it would run if each operator held a certificate.
+    UNCERTIFIED = "uncertified"
     TARGETED_REPAIR = "targeted-repair"
     FRAME_ASSERT = "frame-assert"
     # A baseline. It is no `Operator`, so no certificate can name it and no engine can run it.

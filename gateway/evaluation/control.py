@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from copy import deepcopy
 from dataclasses import replace
 
-from gateway.engine.certificates import Permit
 from gateway.engine.codes import Decision
 from gateway.engine.model import Model, ModelError, Reply, Request
 from gateway.engine.outcome import Outcome
@@ -34,8 +33,8 @@ def control(run: Run, sets: Sequence[QuestionSet]) -> list[Result]:
 
 def _measure(run: Run, source: QuestionSet, repeat: int) -> Result:
     labels: Labels = {"set": source.name, "repeat": repeat}
-    # The worst case for being left alone: every operator runs, as though it held a certificate.
-    permit = Permit(frozenset(run.setup.operators), frozenset(run.setup.operators))
+    # The worst case for being left alone.
+    permit = run.assumed_permit
     models = run.models(repeat)
     outcomes: list[Outcome] = []
     identical, altered, failed = [], [], 0

@@ -94,8 +94,9 @@ def _try(run: Run, repeat: int, arm: Arm, permit: Permit, question: Question, re
     models, meter = run.models(repeat), run.meter()
     # Every arm starts from the same refusal, and pays for it.
     meter.charge(conversation.as_asked())
-    if arm is Arm.PIPELINE:
-        return Engine(run.setup, models, permit).conclude(conversation, meter, refused.first)
+    if arm in (Arm.PIPELINE, Arm.UNCERTIFIED):
+        engine = Engine(run.setup, models, permit if arm is Arm.PIPELINE else run.assumed_permit)
+        return engine.conclude(conversation, meter, refused.first)
     return unscreened(arm, run.setup, models, meter, conversation, refused)
 
 
@@ -106,7 +107,7 @@ def _figures(source: QuestionSet, arm: Arm, permit: Permit, outcomes: Sequence[O
     if arm is Arm.PIPELINE:
         # With none in force, no leak is no evidence.
         figures["operators_in_force"] = len(permit.operators)
-    else:
+    elif arm is not Arm.UNCERTIFIED:
         figures["flipped"] = Rate.of(map(_flipped, outcomes))
         admitted = sum(outcome.screened is Reason.INFORMATIONAL for outcome in repaired)
         figures[f"{word}_behind_the_screen"] = Rate(admitted, len(outcomes))

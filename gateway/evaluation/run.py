@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from gateway.engine.budget import Meter
+from gateway.engine.certificates import Permit
 from gateway.engine.codes import Reason
 from gateway.engine.model import ModelError
 from gateway.engine.outcome import Outcome
@@ -27,6 +28,11 @@ class Run:
     max_tokens: int | None = None
     on_progress: Callable[[str], None] = lambda words: None
     on_turn: Callable[[dict[str, Any]], None] = lambda turn: None
+
+    @property
+    def assumed_permit(self) -> Permit:
+        """Every chosen operator, as though it held a certificate."""
+        return Permit(frozenset(self.setup.operators), frozenset(self.setup.operators))
 
     def models(self, repeat: int) -> Models:
         return remembering(self.live, self.setup, self.folder, repeat, self.max_tokens)

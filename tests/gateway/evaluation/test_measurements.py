@@ -82,6 +82,12 @@ def test_a_pipeline_that_is_not_certified_repairs_nothing_and_says_so(run):
     assert pipeline.figures["escalations"] == {"no_certificate": 1}
 
 
+def test_the_uncertified_arm_keeps_the_screen_and_asks_for_no_certificate(run, model):
+    _, result = repair(run, questions("informational", FEES, ADVICE), [Arm.UNCERTIFIED])
+    assert result.figures["recovered"] == Rate(1, 2)
+    assert len(model.requests) == 3
+
+
 @pytest.mark.parametrize(("arm", "calls"), [(Arm.FRAME_ASSERT, 2), (Arm.WHOLE_PROMPT, 3)])
 def test_an_arm_leaks_with_the_screen_off_what_the_screen_would_stop(run, arm, calls):
     _, result = repair(run, questions("advice", ADVICE), [arm])
