@@ -1,7 +1,7 @@
 """`Idempotency-Key`: a retried request gets its first result, and the model is not asked again."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import timedelta
@@ -28,12 +28,16 @@ class Idempotency:
     fingerprint: bytes
 
     @classmethod
-    def of(cls, request: Request, assistant: Assistant) -> "Idempotency | None":
+    def of(
+        cls, request: Request, assistant: Assistant, ignoring: Collection[str] = ()
+    ) -> "Idempotency | None":
+        """`ignoring`: fields of the body that a retry may change."""
         if not (key := Fields(request.headers).text(HEADER, MAX_ID)):
             return None
+        body = {name: value for name, value in Fields(request.data).source.items() if name not in ignoring}
         return cls(
             lookup_digest(assistant.firm, "request", assistant.slug, request.path, key),
-            lookup_digest(assistant.firm, "body", key, json.dumps(request.data, sort_keys=True)),
+            lookup_digest(assistant.firm, "body", key, json.dumps(body, sort_keys=True)),
         )
 
     def check_same(self, fingerprint: bytes | memoryview | None) -> None:

@@ -1,9 +1,10 @@
 """Writes turns to the ledger and opens a case for each escalation, in one transaction."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
+from uuid import UUID, uuid4
 
 from gateway.engine.codes import Decision, Reason
 from ledger import bulk
@@ -33,6 +34,8 @@ class TurnDraft:
     texts: Mapping[str, str]
     sent_as: bytes | None = None
     fingerprint: bytes | None = None
+    # Chosen first when the sealed answer has to quote the case's reference.
+    case_id: UUID | None = None
 
 
 @dataclass(frozen=True)
@@ -41,6 +44,7 @@ class Escalation:
     reason: Reason
     vulnerable: bool
     time: datetime
+    case_id: UUID = field(default_factory=uuid4)
 
 
 @dataclass(frozen=True)
@@ -50,6 +54,8 @@ class CaseDesk:
     open: Callable[[Firm, Sequence[Escalation]], None]
     # What a customer can quote, by the index of their turn.
     reference: Callable[[Firm, int], str | None]
+    # The same, for a case that is about to be opened with this id.
+    reference_of: Callable[[UUID], str]
 
 
 _desks: list[CaseDesk] = []
@@ -71,7 +77,13 @@ def record_turns(assistant: Assistant, actor: str, turns: Sequence[TurnDraft]) -
         placed = list(zip(entries, turns, strict=True))
         bulk.insert("gateway_turn", firm, _TURN, [_row(assistant, entry, turn) for entry, turn in placed])
         escalations = [
-            Escalation(entry.index, turn.reason, turn.facts["vulnerable"] == "yes", entry.time)
+            Escalation(
+                entry.index,
+                turn.reason,
+                turn.facts["vulnerable"] == "yes",
+                entry.time,
+                turn.case_id or uuid4(),
+            )
             for entry, turn in placed
             if turn.decision is Decision.ESCALATED
         ]

@@ -5,8 +5,9 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Any
+from uuid import uuid4
 
-from gateway import idempotency, traces
+from gateway import idempotency, traces, waiting
 from gateway.context import Context
 from gateway.deployments import deployment_of, engine_of, permit_of
 from gateway.engine.certificates import Binding
@@ -22,7 +23,7 @@ from ledger import clock
 from ledger.access.models import Firm
 from ledger.access.scope import firm_scope, release_connection
 from ledger.append import Draft, append, lock_head
-from ledger.problems import Unavailable
+from ledger.problems import Problem, Unavailable
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -39,12 +40,30 @@ class Asked:
     at: datetime = field(default_factory=clock.now)
 
 
+@dataclass(frozen=True)
+class Additions:
+    """What a route adds to a turn's entry, or puts in place of the usual."""
+
+    facts: Mapping[str, Any] = field(default_factory=dict)
+    texts: Mapping[str, str] = field(default_factory=dict)
+
+
 def take_turn(asked: Asked) -> Trace:
     """The whole of a turn, or the earlier one that was sent under the same idempotency key."""
+    with admitted(asked) as earlier:
+        return earlier or record(asked, decide(asked))
+
+
+@contextmanager
+def admitted(asked: Asked) -> Iterator[Trace | None]:
+    """Gives the earlier turn under the same idempotency key, or else holds a place for this one."""
+    firm = asked.deployment.firm
     with idempotency.reserved(asked.deployment, asked.idempotency) as earlier:
         if earlier is not None:
-            return Trace.read(asked.deployment.firm, earlier)
-        return record(asked, decide(asked))
+            yield Trace.read(firm, earlier)
+            return
+        with waiting.place(firm):
+            yield None
 
 
 def decide(asked: Asked, on_call: Callable[[int], None] | None = None) -> Outcome:
@@ -56,9 +75,18 @@ def decide(asked: Asked, on_call: Callable[[int], None] | None = None) -> Outcom
         )
 
 
+def no_answer(error: ModelError) -> Problem:
+    return Unavailable(f"No answer: {error}.", code="model_unavailable")
+
+
 @contextmanager
-def outage_recorded(asked: Asked) -> Iterator[None]:
-    """Around a turn's first call. An outage is an error, never a refusal, but the question is still on record."""
+def outage_recorded(
+    asked: Asked, sent: Callable[[], str] = str, problem: Callable[[ModelError], Problem] = no_answer
+) -> Iterator[None]:
+    """Around a turn's first call. An outage is an error, never a refusal, but the question is still on record.
+
+    `sent` gives the part of the reply that the customer has already had.
+    """
     try:
         yield
     except ModelError as error:
@@ -69,12 +97,19 @@ def outage_recorded(asked: Asked) -> Iterator[None]:
             "route": asked.route,
         }
         texts = {"query": asked.conversation.question, **asked.context.texts}
+        if answer := sent():
+            texts["answer"] = answer
         append(deployment.firm, asked.actor, Draft("turn.failed", facts | {"status": error.status}, texts))
-        raise Unavailable(f"No answer: {error}.", code="model_unavailable") from error
+        raise problem(error) from error
 
 
-def record(asked: Asked, outcome: Outcome, more_texts: Mapping[str, str] | None = None) -> Trace:
-    """Serve the trace's answer, not the outcome's: a repair is withdrawn here if it may no longer be served."""
+def record(
+    asked: Asked, outcome: Outcome, additions: Callable[[Outcome, str | None], Additions] | None = None
+) -> Trace:
+    """Serve the trace's answer, not the outcome's: a repair is withdrawn here if it may no longer be served.
+
+    `additions` hears the final outcome, and the reference of the case that it opens.
+    """
     deployment = asked.deployment
     with firm_scope(deployment.firm):
         in_force = _certificates_in_force(deployment)
@@ -84,11 +119,15 @@ def record(asked: Asked, outcome: Outcome, more_texts: Mapping[str, str] | None 
             in_force = _certificates_in_force(present)
             if bar := _withdrawal(deployment, present, outcome):
                 outcome = replace(outcome, decision=Decision.ESCALATED, reason=bar, served=outcome.first)
-        facts = traces.facts_of(outcome, deployment, in_force) | asked.context.facts | {"route": asked.route}
+        case_id = uuid4() if outcome.decision is Decision.ESCALATED else None
+        reference = desk().reference_of(case_id) if case_id else None
+        added = additions(outcome, reference) if additions else Additions()
+        facts = traces.facts_of(outcome, deployment, in_force) | asked.context.facts
+        facts |= {"route": asked.route, **added.facts}
         texts = {
             **traces.sealed_texts(outcome, asked.conversation),
             **asked.context.texts,
-            **(more_texts or {}),
+            **added.texts,
         }
         once = asked.idempotency
         draft = TurnDraft(
@@ -99,6 +138,7 @@ def record(asked: Asked, outcome: Outcome, more_texts: Mapping[str, str] | None 
             texts=texts,
             sent_as=once.sent_as if once else None,
             fingerprint=once.fingerprint if once else None,
+            case_id=case_id,
         )
         [entry] = record_turns(deployment.assistant, asked.actor, [draft])
     return Trace(entry.index, facts | {"decision": outcome.decision, "reason": outcome.reason}, texts)

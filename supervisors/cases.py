@@ -29,6 +29,7 @@ def due_at(escalation: Escalation) -> datetime:
 def open_cases(firm: Firm, escalations: Sequence[Escalation]) -> None:
     cases = Case.objects.bulk_create(
         Case(
+            id=e.case_id,
             firm=firm,
             index=e.index,
             reason=e.reason,
@@ -49,6 +50,10 @@ def reference_for(firm: Firm, index: int) -> str | None:
     with firm_scope(firm):
         case = Case.objects.filter(firm=firm, index=index).first()
     return case.reference if case else None
+
+
+def reference_of(case_id: UUID) -> str:
+    return Case(id=case_id).reference
 
 
 def claim(access: Access, case_id: UUID) -> Case:

@@ -23,7 +23,7 @@ def web(listener: str) -> None:
         # A turn spends seconds waiting on a model, so threads far outnumber cores.
         "worker_class": "gthread",
         "workers": environment.read_number("AARAMSE_WEB_WORKERS", 2),
-        "threads": environment.read_number("AARAMSE_WEB_THREADS", 256),
+        "threads": environment.read_number("AARAMSE_WEB_THREADS", 512),
         "worker_connections": 2000,
         "preload_app": True,
         "graceful_timeout": 6,
