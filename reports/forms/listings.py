@@ -42,7 +42,7 @@ def repairs(snapshot: Snapshot) -> Iterator[Block]:
         title = wording.program(turn.program) if turn.program else wording.reason(turn.reason)
         outcome = (
             "The gateway did not make or check this repair."
-            if turn.calls is None
+            if turn.source != "gateway" or turn.calls is None
             else f"Repaired in {counted(turn.calls, 'model call')}, of a budget of {turn.budget}."
         )
         yield _record(snapshot, turn, "Repair", number, title, outcome)

@@ -11,7 +11,9 @@ def sections(snapshot: Snapshot) -> list[Section]:
     return [
         Section("Integrity of the record", list(summary.integrity(snapshot)), starts_page=True),
         Section("Volumes", list(tables.volumes(snapshot)), starts_page=bool(figures.volume.turns)),
-        Section("Certificates", list(tables.certificates(snapshot))),
+        Section(
+            "Certificates", list(tables.certificates(snapshot)), starts_page=bool(figures.certifications)
+        ),
         Section("Escalations", list(listings.escalations(snapshot)), starts_page=bool(figures.escalations)),
         Section("Repairs", list(listings.repairs(snapshot))),
     ]
