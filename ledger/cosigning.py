@@ -1,6 +1,7 @@
 """Taking in witnesses' cosignatures. Each is an entry, and is kept nowhere else."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
@@ -9,12 +10,13 @@ from ledger.access.authorise import Access, Permission
 from ledger.access.models import Firm
 from ledger.access.scope import firm_scope
 from ledger.append import Draft, append, lock_head
-from ledger.lookups import leaves_with, parsed
+from ledger.lookups import entries_with
 from ledger.models import Checkpoint, Entry
 from ledger.problems import Conflict, Invalid
 from ledger.proofs.cosignatures import WitnessKey
-from ledger.proofs.leaves import Leaf, timestamp
+from ledger.proofs.leaves import timestamp
 from ledger.proofs.notes import NoteError, TreeHead, split
+from ledger.tree import Damaged
 
 COSIGNED = "log.cosigned"
 MAX_CLOCK_LEAD_S = 300
@@ -35,16 +37,24 @@ class Cosignature:
     checkpoint: str
 
     @classmethod
-    def recorded_in(cls, leaf: Leaf) -> "Cosignature":
-        facts = leaf.facts
-        time = datetime.fromisoformat(facts["cosigned_at"])
-        return cls(leaf.index, facts["authority"], facts["witness"], facts["size"], time, facts["checkpoint"])
+    def recorded_in(cls, entry: Entry) -> "Cosignature":
+        try:
+            facts = entry.parsed.facts
+            time = datetime.fromisoformat(facts["cosigned_at"])
+            return cls(
+                entry.index, facts["authority"], facts["witness"], facts["size"], time, facts["checkpoint"]
+            )
+        except (KeyError, TypeError, ValueError):
+            raise Damaged(f"The log is damaged: entry {entry.index} is not a cosignature.") from None
 
 
 def latest_cosignature(firm: Firm) -> Cosignature | None:
+    """None too if its entry is damaged, so that the page that reports the damage still shows."""
     with firm_scope(firm):
-        last = Entry.objects.filter(firm=firm, kind=COSIGNED).order_by("-index")[:1]
-        return next(map(Cosignature.recorded_in, parsed(last)), None)
+        last = Entry.objects.filter(firm=firm, kind=COSIGNED).order_by("index").last()
+    with suppress(Damaged):
+        return Cosignature.recorded_in(last) if last else None
+    return None
 
 
 def add_cosignature(access: Access, key: str, note: str) -> tuple[Cosignature, bool]:
@@ -80,7 +90,7 @@ def add_cosignature(access: Access, key: str, note: str) -> tuple[Cosignature, b
             "checkpoint": ours.note + line,
         }
         entry = append(firm, access.actor, Draft(COSIGNED, facts))
-        return Cosignature.recorded_in(access.get(Entry, index=entry.index).parsed), True
+        return Cosignature.recorded_in(access.get(Entry, index=entry.index)), True
 
 
 def _witness(key: str) -> WitnessKey:
@@ -98,5 +108,5 @@ def _witness(key: str) -> WitnessKey:
 def _covering(firm: Firm, witness: WitnessKey, size: int) -> Cosignature | None:
     others = Entry.objects.filter(firm=firm, index__lt=size).exclude(kind=COSIGNED)
     last = others.order_by("index").values_list("index", flat=True).last() or 0
-    later = map(Cosignature.recorded_in, leaves_with(firm, COSIGNED, str(witness), after=last))
+    later = map(Cosignature.recorded_in, entries_with(firm, COSIGNED, str(witness), after=last))
     return next((found for found in later if found.witness == str(witness) and found.size > last), None)

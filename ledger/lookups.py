@@ -1,4 +1,4 @@
-"""Finds the leaves of one kind, by index or by something that they say."""
+"""Finds the entries of one kind, by index or by something that they say."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -15,7 +15,7 @@ def leaves_at(firm: Firm, kind: str, indexes: Iterable[int | None]) -> dict[int,
     return {leaf.index: leaf for leaf in parsed(rows)}
 
 
-def leaves_with(firm: Firm, kind: str, words: str, *, after: int) -> Iterator[Leaf]:
+def entries_with(firm: Firm, kind: str, words: str, *, after: int) -> QuerySet[Entry]:
     """Those whose bytes hold `words` anywhere, so the caller still checks the fact that it means."""
     place = Func(
         Value(words.encode(), BinaryField()),
@@ -25,7 +25,7 @@ def leaves_with(firm: Firm, kind: str, words: str, *, after: int) -> Iterator[Le
         output_field=IntegerField(),
     )
     rows = Entry.objects.filter(firm=firm, kind=kind, index__gt=after)
-    return parsed(rows.alias(place=place).filter(place__gt=0))
+    return rows.alias(place=place).filter(place__gt=0)
 
 
 def parsed(rows: QuerySet[Entry]) -> Iterator[Leaf]:

@@ -99,7 +99,7 @@ def cosignatures(request: Request, access: Access) -> Response:
     """
     if request.method != "POST":
         rows = access.all(Entry).filter(kind=COSIGNED)
-        return page(request, rows, lambda entry: _shown(Cosignature.recorded_in(entry.parsed)))
+        return page(request, rows, lambda entry: _shown(Cosignature.recorded_in(entry)))
     access.require(Permission.SUPERVISE)
     body = Fields(request.data)
     found, recorded = add_cosignature(access, body.words("key", 500), body.words("checkpoint", 20_000))

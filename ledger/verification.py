@@ -10,6 +10,7 @@ from datetime import timedelta
 from itertools import islice
 
 from django.conf import settings
+from django.db import IntegrityError, transaction
 
 from ledger import clock, jobs
 from ledger.access.authorise import SYSTEM
@@ -132,9 +133,15 @@ def _reached(walk: Walk) -> dict[str, object]:
 
 def _record(firm: Firm, actor: str, found: Verification) -> Verification:
     facts = {"ok": found.ok, "size": found.size, "signed_size": found.signed_size}
-    entry = append(
-        firm, actor, Draft("log.verified", facts | {"findings": list(map(asdict, found.findings))})
-    )
+    draft = Draft("log.verified", facts | {"findings": list(map(asdict, found.findings))})
+    try:
+        with transaction.atomic():
+            entry = append(firm, actor, draft)
+    except (IntegrityError, ValueError):
+        if found.ok:
+            raise
+        logger.error("The log of %s is too damaged to take the entry that says so", firm.slug)
+        return found
     return replace(found, time=timestamp(entry.time))
 
 

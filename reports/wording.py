@@ -133,6 +133,7 @@ entry_kind = Vocabulary(
         "log.opened": "Log opened",
         "log.key": "Signing key announced",
         "log.verified": "Log checked",
+        "log.cosigned": "Checkpoint cosigned by a witness",
         "text.revealed": "Customer text read",
         "text.erased": "Customer text erased",
         "log.resumed": "Log resumed under a new key",
@@ -174,7 +175,25 @@ feature = Vocabulary(
     }
 )
 
-source = Vocabulary({"gateway": "Witnessed by the gateway", "reported": "Reported by the firm"})
+source = Vocabulary(
+    {
+        "gateway": "Witnessed by the gateway",
+        "reported": "Reported by the firm",
+        "imported": "From a sidecar log, proven only from its import",
+    }
+)
+
+completeness = Vocabulary(
+    {
+        "sequence_gap": "A gap in its sequence",
+        "sequence_reused": "Sequence numbers reused",
+        "silent": "Silent",
+        "late": "Late arrivals",
+    }
+)
+
+# What a reject's number counts, by its route.
+place = Vocabulary({"events": "Item", "traces": "Span", "import": "Row"})
 
 check = Vocabulary(
     {

@@ -12,7 +12,7 @@ from gateway.engine.codes import Decision
 from ledger.access.models import Firm
 from ledger.columns import Table, compare
 from ledger.findings import Finding
-from ledger.lookups import leaves_at, leaves_with
+from ledger.lookups import entries_with, leaves_at, parsed
 from ledger.proofs.leaves import Leaf, timestamp
 from supervisors.models import Case
 
@@ -74,7 +74,7 @@ def _was_claimed(firm: Firm, case: Case) -> bool:
     claim = f"person:{case.claimed_by_id}", _time(case.claim_expires_at)
     return case.claimed_by_id is not None and any(
         (leaf.actor, leaf.facts.get("until")) == claim
-        for leaf in leaves_with(firm, "case.claimed", str(case.id), after=case.index)
+        for leaf in parsed(entries_with(firm, "case.claimed", str(case.id), after=case.index))
     )
 
 

@@ -27,7 +27,9 @@ def _url(context: click.Context, parameter: click.Parameter, url: str) -> str:
 
 def _key(context: click.Context, parameter: click.Parameter, key: str) -> VerifierKey:
     try:
-        return VerifierKey.parse(key)
+        return VerifierKey.parse(Path(key).read_text("utf-8-sig") if Path(key).is_file() else key)
+    except (OSError, UnicodeError):
+        raise click.BadParameter("it is neither a verifier key nor a readable file that holds one.") from None
     except NoteError as error:
         raise click.BadParameter(f"{error}.") from None
 
@@ -36,7 +38,11 @@ def _key(context: click.Context, parameter: click.Parameter, key: str) -> Verifi
 @click.argument("url", callback=_url)
 @click.argument("firm")
 @click.option(
-    "--key", required=True, metavar="VKEY", callback=_key, help="The log's key, got by another channel."
+    "--key",
+    required=True,
+    metavar="VKEY",
+    callback=_key,
+    help="The log's verifier key, or a file that holds it. Get it by another channel.",
 )
 @click.option(
     "--state",

@@ -78,7 +78,7 @@ class _Offer:
         self._client, self._folder, self._state, self._note = client, folder, state, note
         self.head = TreeHead.claimed_by(note)
         self.followed: list[tuple[Leaf, bytes]] = []
-        self._proof: list[bytes] | None = None
+        self._proof: list[bytes] = []
 
     def check(self) -> list[str]:
         """Returns the log's keys, with any new ones."""
@@ -149,6 +149,6 @@ class _Offer:
             "held": self._state.checkpoint or None,
             "offered": self._note,
             "key_entries": [b64encode(encoded).decode() for _, encoded in self.followed],
-            "consistency_proof": self._proof and [b64encode(hashed).decode() for hashed in self._proof],
+            "consistency_proof": [b64encode(hashed).decode() for hashed in self._proof],
         }
         return Contradiction(kind, detail, self._folder.keep_evidence(evidence))

@@ -8,6 +8,7 @@ from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import redirect
 
 from gateway.deployments import deployments, permit_of
+from gateway.ingestion.tally import completeness_of
 from gateway.models import Turn
 from ledger import jobs
 from ledger.access.authorise import Access, Permission, accesses_of, authorised
@@ -15,6 +16,7 @@ from ledger.access.models import Firm, Person
 from ledger.access.scope import firm_scope
 from ledger.append import lock_head
 from ledger.checkpoints import latest_checkpoint
+from ledger.cosigning import latest_cosignature
 from ledger.models import Checkpoint, Log
 from ledger.problems import Forbidden
 from ledger.verification import VERIFY, Verification, last_verification
@@ -75,10 +77,12 @@ def overview(request: HttpRequest, access: Access) -> HttpResponseBase:
     context = {
         # The job is read first: if it has ended, the record then holds its result.
         "job": latest_job(access, VERIFY.name),
+        "cosignature": latest_cosignature(access.firm),
         "record": Record.of(access),
         "decisions": decisions,
         "turns": sum(decisions.values()),
         "assistants": assistants,
+        "findings": completeness_of(access.firm).findings,
     }
     return page(request, "overview", context)
 

@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
+from django.urls import reverse
 
 from ledger import proofs_api, signer
 from ledger.access.authorise import OPERATOR
@@ -204,3 +205,18 @@ def test_a_cosignature_that_does_not_hold_is_refused(cast, outsider):
         response = api.post(f"{cast.url}/log/cosignatures", body)
         assert (response.status_code, response.json()["error"]["param"]) == (status, param), body
     assert cast.leaves("log.cosigned") == []
+
+
+def test_the_firms_page_shows_the_latest_cosignature_and_outlives_damage_to_it(cast):
+    api, browser, page = (
+        cast.api("supervisor"),
+        cast.browser("supervisor"),
+        reverse("overview", args=[cast.slug]),
+    )
+    assert "cosigned the first" not in browser.get(page).text
+    size = api.post(f"{cast.url}/log/cosignatures", cosigned(cast)).json()["size"]
+    assert f"{cast.authority.slug} cosigned the first {size} entries" in browser.get(page).text
+    with cast.as_owner() as owner:
+        owner.execute("UPDATE ledger_entry SET leaf = '{}' WHERE kind = 'log.cosigned'")
+    assert browser.get(page).status_code == 200
+    assert api.get(f"{cast.url}/log/cosignatures").json()["error"]["code"] == "log_damaged"

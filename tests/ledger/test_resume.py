@@ -177,3 +177,19 @@ def test_a_crash_in_a_resume_leaves_it_undone_or_for_the_signer_to_finish(cast, 
         resumed(cast)
     assert len(cast.leaves("log.resumed")) == 1
     assert verify(cast.firm).ok
+
+
+def test_the_offline_verifier_follows_a_pinned_key_through_it_all_and_holds_to_the_loss(cast, tmp_path):
+    grow(cast)
+    pinned, pack = head_of(cast.firm).verifier_key, tmp_path / "pack.zip"
+    rotate_key(cast.firm, OPERATOR)
+    size = grow(cast)
+    (tmp_path / "kept").write_text(latest_checkpoint(cast.firm).note)
+    grow(cast)
+    (tmp_path / "lost").write_text(latest_checkpoint(cast.firm).note)
+    cut_back(cast, size)
+    resumed(cast)
+    assert aaramse("export", cast.slug, "-o", pack).returncode == 0
+    for since, checks in (("kept", []), ("lost", ["since"])):
+        ran = aaramse("verify", pack, "--key", pinned, "--since", tmp_path / since, "--json")
+        assert [finding["check"] for finding in json.loads(ran.stdout)["findings"]] == checks
