@@ -39,6 +39,8 @@ class Figures:
     # The judge's verdict on the first reply. It says nothing of whether the refusal was right.
     refused: int
     partly_refused: int
+    # Turns with no reply to judge: interrupted, or imported without one.
+    unjudged: int
     scripted_turns: int
     # Questions that the model never answered or refused. They are not turns.
     outages: int
@@ -134,6 +136,7 @@ class _Tally:
             by_source=self._volumes(self._sources),
             refused=self._verdicts[Verdict.FULL_REFUSAL],
             partly_refused=self._verdicts[Verdict.PARTIAL_REFUSAL],
+            unjudged=self._verdicts[""],
             scripted_turns=self.others["scripted"],
             outages=self.others["outages"],
             turns_outside_period=self.others["outside"],

@@ -105,6 +105,7 @@ def _points(figures: Figures) -> Iterator[str]:
         yield (
             f"The firm's assistants refused in {figures.refused:,} of {counted(volume.turns, 'turn')}. "
             "A refusal is not in itself a wrong refusal."
+            + (f" No reply is on record for {counted(figures.unjudged, 'turn')}." if figures.unjudged else "")
         )
     if volume.escalated:
         yield (

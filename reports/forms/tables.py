@@ -35,8 +35,7 @@ def volumes(snapshot: Snapshot) -> Iterator[Block]:
         sources = {wording.source(name): volume for name, volume in figures.by_source.items()}
         yield _split("Source", sources, figures.volume)
         yield Paragraph(
-            "The gateway saw a witnessed turn as it happened. A reported turn is the firm's own account, "
-            "judged on arrival.",
+            "The gateway saw a witnessed turn as it happened. Any other is the firm's own account.",
             is_note=True,
         )
         yield from _refusals(figures)
@@ -75,6 +74,11 @@ def _refusals(figures: Figures) -> Iterator[Block]:
     measures = [
         ("Refused, as the automatic judge read the reply", figures.refused, turns, "turn"),
         ("Partly refused, as the judge read it", figures.partly_refused, turns, "turn"),
+        *(
+            [("Not judged, as no reply is on record", figures.unjudged, turns, "turn")]
+            if figures.unjudged
+            else []
+        ),
         ("Wrongly refused, as an officer decided", cases.wrongly_refused, cases.decided, "decided case"),
     ]
     yield Heading("Refused, and wrongly refused")

@@ -79,6 +79,11 @@ def test_volumes_are_split_by_reason_assistant_and_source_and_outages_are_not_tu
     assert (found.outages, found.scripted_turns) == (1, 1)
 
 
+def test_a_turn_with_no_reply_on_record_is_counted_apart_from_refusals():
+    found = figures(refused(1), turn(1, "escalated", verdict=None))
+    assert (found.refused, found.unjudged) == (1, 1)
+
+
 def test_cases_stand_as_at_the_last_entry_and_only_a_verdict_makes_a_refusal_wrong():
     found = figures(
         *[refused(1)] * 5,
