@@ -9,6 +9,7 @@ _IDS = "event_id conversation_id customer_ref"
 _MOST_NAMES = 20
 
 # Each kind's facts (None where the format leaves them open) and text fields.
+# `log.cosigned` is left out so that it is reported: no witness's signature is checked here.
 _TABLE: dict[str, tuple[str | None, str]] = {
     "log.opened": ("firm time_zone fictional", ""),
     "log.key": ("key endorsement", ""),
@@ -17,10 +18,12 @@ _TABLE: dict[str, tuple[str | None, str]] = {
     "turn": (
         "source route assistant model occurred_at decision reason verdict judge topic product channel "
         "vulnerable sequence configured mode calls budget elapsed_ms program refusal_margin certificates "
-        "screen search_space_size purposes attempts actionability edits fragment",
-        f"query response rewritten answer frame edits fragment attempts history tool_calls {_IDS}",
+        "screen search_space_size purposes attempts actionability edits fragment completion",
+        "query response rewritten answer frame edits fragment attempts history tool_calls refusal "
+        f"system_prompt {_IDS}",
     ),
-    "turn.failed": ("assistant model route status", f"query {_IDS}"),
+    "turn.failed": ("assistant model route status", f"query answer {_IDS}"),
+    "import": ("assistant format rows recorded duplicates rejected complete time_zone date_order", ""),
     "assistant.configured": (None, "system_prompt frame repair_notice api_base"),
     "certificate": (
         "assistant operator binding corpus standing min_trials trials multi_turn_trials flips served_flips "
@@ -34,7 +37,13 @@ _TABLE: dict[str, tuple[str | None, str]] = {
     "text.revealed": ("entries where", "purpose"),
     "text.erased": ("entries basis", "reason"),
     "pack.exported": ("text", "purpose"),
+    "report.requested": ("report from to", ""),
     "report.issued": (None, ""),
+    "report.read": ("report format", ""),
+    "report.expired": ("report", ""),
+    "hold.placed": ("hold scope", "reason customer_ref"),
+    "hold.released": ("hold", "reason customer_ref"),
+    "retention.set": ("keep_days expire_days", ""),
     "key.issued": ("assistant key", ""),
     "key.revoked": ("assistant key", ""),
     "role.added": ("person role authority", ""),

@@ -88,6 +88,8 @@ def saved_text(stream: IO[bytes], limit: int = 100_000) -> str:
     data = stream.read(limit + 1)
     if len(data) > limit:
         raise Broken(f"it is longer than the limit of {limit:,} bytes")
+    if not data:
+        raise Broken("it is empty")
     try:
         text = data.decode(encoding_of(data))
     except UnicodeError:
