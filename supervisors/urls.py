@@ -3,7 +3,7 @@
 from allauth.account.urls import urlpatterns as allauth_routes
 from django.urls import include, path
 
-from supervisors.views import case, console, entries, navigation, oversight, queue, reports
+from supervisors.views import case, console, entries, ingestion, navigation, oversight, queue, reports
 from supervisors.views.pages import Screen
 
 # The rest of allauth stays out: nobody signs up, and an address is not its owner's to change.
@@ -25,6 +25,7 @@ firm_pages = [
     path("log/<int:index>", Screen(entries.show, reveal=entries.unmask), name="entry"),
     path("reports", Screen(reports.show, make=reports.make), name="reports"),
     path("reports/<uuid:id>.<slug:format>", Screen(reports.download), name="report_file"),
+    path("ingestion", Screen(ingestion.show, upload=ingestion.upload), name="ingestion"),
     path("console", Screen(console.show, ask=console.ask, certify=console.certify), name="console"),
     path("console/<uuid:id>", Screen(console.turn), name="console_turn"),
 ]

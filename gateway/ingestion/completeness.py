@@ -4,6 +4,7 @@ No ledger proves that a firm sent everything. These findings are what its own nu
 """
 
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from itertools import pairwise
@@ -46,27 +47,35 @@ def add(senders: dict[str, Sender], leaves: Iterable[Leaf]) -> dict[str, Sender]
     """Adding a log in pieces gives the same as adding it whole. `senders` is changed and returned."""
     for leaf in leaves:
         if leaf.kind in KINDS:
-            slug = leaf.facts["assistant"]
-            sender = senders.get(slug) or senders.setdefault(slug, Sender(leaf.time))
-            if leaf.kind != "assistant.configured":
-                sender.heard_at = leaf.time
-            if leaf.kind == "turn":
-                _add_turn(sender, leaf)
+            # Verification reports a leaf that has been tampered with, and the rest must still be added up.
+            with suppress(KeyError, TypeError, ValueError):
+                _add_leaf(senders, leaf)
     for sender in senders.values():
         sender.runs = _merged(sender.runs)
     return senders
 
 
-def _add_turn(sender: Sender, leaf: Leaf) -> None:
+def _add_leaf(senders: dict[str, Sender], leaf: Leaf) -> None:
+    slug, arrived_at = leaf.facts["assistant"], datetime.fromisoformat(leaf.time)
+    if not (isinstance(slug, str) and slug.isprintable() and arrived_at.tzinfo):
+        raise ValueError
+    sender = senders.get(slug) or senders.setdefault(slug, Sender(leaf.time))
+    if leaf.kind != "assistant.configured":
+        sender.heard_at = leaf.time
+    if leaf.kind == "turn":
+        _add_turn(sender, leaf, arrived_at)
+
+
+def _add_turn(sender: Sender, leaf: Leaf, arrived_at: datetime) -> None:
     facts = leaf.facts
     sender.turns[facts["source"]] = sender.turns.get(facts["source"], 0) + 1
-    if (number := facts.get("sequence")) is not None:
+    if type(number := facts.get("sequence")) is int:
         sender.numbered += 1
         if sender.runs and sender.runs[-1][1] == number - 1:
             sender.runs[-1][1] = number
         else:
             sender.runs.append([number, number])
-    delay = datetime.fromisoformat(leaf.time) - datetime.fromisoformat(facts["occurred_at"])
+    delay = arrived_at - datetime.fromisoformat(facts["occurred_at"])
     if delay > LATE_AFTER:
         sender.late, sender.late_index = sender.late + 1, leaf.index
         sender.worst_delay_s = max(sender.worst_delay_s, int(delay.total_seconds()))

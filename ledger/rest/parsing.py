@@ -6,16 +6,20 @@ import json
 import zlib
 from collections import Counter
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from typing import IO, Any, NoReturn
 
 from django.conf import settings
+from django.db import connection
 from django.http import HttpRequest, HttpResponseBase
 from rest_framework.parsers import BaseParser
 
+from ledger.access.scope import release_connection
 from ledger.problems import Invalid, Problem, TooLarge
 
 MAX_DEPTH = 100
 _UNKNOWN_LENGTH = "-1"
+_BLOCK = 2**20
 
 
 class UnsupportedEncoding(Problem):
@@ -35,9 +39,29 @@ def chunked_bodies(
         chunked = "HTTP_TRANSFER_ENCODING" in meta and meta.get("wsgi.input_terminated")
         if chunked and not meta.get("CONTENT_LENGTH") and request.path.startswith("/v1/"):
             meta["CONTENT_LENGTH"] = _UNKNOWN_LENGTH
-        return respond(request)
+        response = respond(request)
+        if response.status_code in (400, 403, 413, 415, 429) and meta.get("wsgi.input_terminated"):
+            _discard_rest(meta["wsgi.input"], response)
+        return response
 
     return mark
+
+
+def _discard_rest(body: IO[bytes], response: HttpResponseBase) -> None:
+    """The server hangs up on an unread body, and a client that is still sending would never see its refusal.
+
+    So the rest is read, up to a point, once the response has gone.
+    """
+    finish = response.close
+
+    def close() -> None:
+        finish()
+        with suppress(OSError):
+            for _ in range(2 * settings.MAX_BODY_BYTES // _BLOCK + 1):
+                if not body.read(_BLOCK):
+                    break
+
+    response.close = close  # type: ignore[method-assign]
 
 
 def sent_bytes(request: HttpRequest) -> bytes:
@@ -47,6 +71,8 @@ def sent_bytes(request: HttpRequest) -> bytes:
     if declared.isdecimal() and int(declared) > limit:
         raise too_large
     stream = request.META["wsgi.input"] if declared == _UNKNOWN_LENGTH else request
+    if not (connection.in_atomic_block or (declared.isdecimal() and int(declared) < _BLOCK)):
+        release_connection()  # A slow sender must not keep one from the pool.
     try:
         data: bytes = stream.read(limit + 1)
     except OSError:

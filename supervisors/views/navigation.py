@@ -24,6 +24,7 @@ SECTIONS = (
     Section("Log", ("entries", "entry"), Permission.READ_LOG),
     Section("Reports", ("reports",), Permission.MAKE_REPORTS),
     Section("Console", ("console", "console_turn"), Permission.USE_CONSOLE),
+    Section("Ingestion", ("ingestion",), Permission.MANAGE_ASSISTANTS),
 )
 
 

@@ -42,6 +42,9 @@ PAGES = {
     ("reports", "make"): (READERS, 302, {}),
     # The report is still being made. The browser test downloads an issued one.
     ("report_file", None): (READERS, 409, None),
+    ("ingestion", None): (ENGINEERS, 200, None),
+    # With no file. The ingestion tests send one.
+    ("ingestion", "upload"): (ENGINEERS, 400, {"assistant": "helper"}),
     ("console", None): (ENGINEERS, 200, None),
     ("console", "ask"): (ENGINEERS, 302, {"assistant": "helper", "query": "What is an ETF?"}),
     ("console", "certify"): (ENGINEERS, 302, {"assistant": "helper"}),

@@ -24,10 +24,11 @@ def restore_whole_numbers(rows: Sequence[Row]) -> None:
     """Ids that were saved as numbers, such as 17.0 or 1,001. Beside 1.1, though, 1.0 is an id of its own."""
     for name in IDS:
         given = [row.values for row in rows if row.values.get(name) is not None]
-        if all(isinstance(id := values[name], str) and _FORMATTED.fullmatch(id) for values in given):
-            for values in given:
-                digits = _FORMATTED.sub(r"\1", str(values[name]))
-                values[name] = "".join(str(int(digit)) for digit in digits if digit.isdecimal())
+        written = (values[name] for values in given)
+        numbers = [found[1] for id in written if isinstance(id, str) and (found := _FORMATTED.fullmatch(id))]
+        if len(numbers) == len(given):
+            for values, number in zip(given, numbers, strict=True):
+                values[name] = "".join(str(int(digit)) for digit in number if digit.isdecimal())
 
 
 def event_fields(row: Row, times: Times) -> dict[str, object]:
