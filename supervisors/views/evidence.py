@@ -53,6 +53,11 @@ def highlighted(text: str, spans: Sequence[Sequence[int]]) -> list[Piece]:
     return [piece for piece in [*pieces, ("", text[at:])] if piece[1]]
 
 
+def _seen(texts: Mapping[str, str]) -> str | None:
+    """A reported turn has no `answer`: its reply is what the customer got."""
+    return texts.get("answer", texts.get("response"))
+
+
 @dataclass(frozen=True)
 class Evidence:
     """With no texts in the trace, as when they are masked or erased, it gives what the facts alone say."""
@@ -74,9 +79,10 @@ class Evidence:
             messages = json.loads(self.texts["history"])
             return [(_SPEAKERS.get(m["role"], "Instruction"), m["content"]) for m in messages]
         return [
-            line
+            (speaker, said)
             for turn in self.earlier_turns
-            for line in (("Customer", turn["query"]), ("Assistant", turn.get("answer", turn["response"])))
+            for speaker, said in (("Customer", turn["query"]), ("Assistant", _seen(turn)))
+            if said
         ]
 
     @property
@@ -85,7 +91,7 @@ class Evidence:
 
     @property
     def saw_first_reply(self) -> bool:
-        return self.texts.get("answer", self.texts.get("response")) == self.texts.get("response")
+        return _seen(self.texts) == self.texts.get("response")
 
     @property
     def senders_rewrite(self) -> list[Piece]:

@@ -173,7 +173,7 @@ class Reader:
             return "Yes" if value else "No"
         if isinstance(value, list):
             more = f" and {len(value) - _MOST_ITEMS:,} more" if len(value) > _MOST_ITEMS else ""
-            between = " to " if name == "span" else ", "
+            between = " to " if name == "span" else "\n" if name in _CODES else ", "
             inner = "span" if name == "spans" else name
             return between.join(self._value(inner, item) for item in value[:_MOST_ITEMS]) + more
         text = str(value)
