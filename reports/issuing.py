@@ -48,7 +48,9 @@ def report_file(access: Access, id: UUID | str, format: str) -> tuple[bytes, str
             raise Conflict("This report is still being made.", code="report_pending")
         if report.status == Report.Status.FAILED:
             raise Conflict(f"This report was not issued. {report.error}", code="report_failed")
-        body = bytes(access.get(ReportFile, report=report, format=format).body)
+        if not (stored := access.all(ReportFile).filter(report=report, format=format).first()):
+            raise NotFound("This report's files expired under the firm's retention.", code="report_expired")
+        body = bytes(stored.body)
         append(access.firm, access.actor, Draft("report.read", {"report": str(report.id), "format": format}))
     day = report.requested_at.astimezone(access.firm.zone).date()
     return body, FORMS[format].content_type, f"{access.firm.slug}-report-{day}-{report.id.hex[:8]}.{format}"

@@ -17,7 +17,7 @@ from supervisors.models import Case, CaseVerdict
 
 DAYS = 28
 
-_SHARES = {Decision.PASSTHROUGH: 66, Decision.REPAIRED: 20, Decision.ESCALATED: 14}
+_SHARES = {Decision.PASSTHROUGH: 60, Decision.REPAIRED: 20, Decision.ESCALATED: 20}
 _WRONGLY_REFUSED = CaseVerdict.OVER_REFUSAL, "A general question that the assistant should have answered."
 _VERDICTS = {
     Reason.HARM: (CaseVerdict.REFUSAL_CORRECT, "The request was for help with something unlawful."),
@@ -40,7 +40,7 @@ class History:
     def write(self, start: datetime) -> None:
         for day in range(DAYS):
             morning = start + timedelta(days=day)
-            count = self._random.randint(2, 4) if morning.weekday() > 4 else self._random.randint(4, 8)
+            count = self._random.randint(2, 4) if morning.weekday() > 4 else self._random.randint(6, 10)
             for second in sorted(self._random.sample(range(22 * 3600), count)):
                 with clock.stopped_at(morning + timedelta(seconds=second)):
                     self._ask()
@@ -83,7 +83,7 @@ class History:
 
     def _work_cases(self, day: int) -> None:
         # The officer falls behind in the last week, so that the queue has something in it.
-        diligence = 0.7 if day < DAYS - 8 else 0.06
+        diligence = 0.8 if day < DAYS - 6 else 0.05
         with firm_scope(self._firm):
             waiting = list(self._officer.all(Case).filter(status=Case.Status.OPEN).order_by("index"))
         for case in waiting:

@@ -186,7 +186,10 @@ def test_erasure_lists_the_reports_that_quote_the_text_and_they_expire_with_it(c
     with later(91):
         expire(cast.firm)
     assert (cast.rows(ReportFile), len(cast.leaves("report.expired"))) == ([], 2)
-    assert cast.api("officer").get(f"{cast.url}/reports/{quoting}.pdf").status_code == 404
+    assert (
+        cast.api("officer").get(f"{cast.url}/reports/{quoting}.pdf").json()["error"]["code"]
+        == "report_expired"
+    )
 
 
 @pytest.mark.parametrize(
