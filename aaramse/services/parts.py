@@ -25,6 +25,8 @@ def web(listener: str) -> None:
         "workers": environment.read_number("AARAMSE_WEB_WORKERS", 2),
         "threads": environment.read_number("AARAMSE_WEB_THREADS", 512),
         "worker_connections": 2000,
+        # Longer than clients and proxies keep an idle connection, or a request can meet it as it closes.
+        "keepalive": 75,
         "preload_app": True,
         "graceful_timeout": 6,
         "timeout": 120,
