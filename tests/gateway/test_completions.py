@@ -91,10 +91,11 @@ def test_neither_a_reference_nor_a_notice_breaks_json(bank, stream):
     bank.cast.configure(repair_notice="We reworded your question.")
     as_json = {"response_format": {"type": "json_object"}, "stream": stream}
     refusal = json.dumps({"reply": REFUSAL})
+    filtered = Say(refusal, finish="content_filter")
     answer = json.dumps(
         {"reply": "People avoid overdraft fees by setting low-balance alerts and agreeing a limit."}
     )
-    bank.will(refusal, refusal, answer)
+    bank.will(filtered, Say(refusal=REFUSAL), answer)
     escalated, repaired = bank.ask(PROHIBITED, **as_json), bank.ask(REPAIRABLE, **as_json)
     assert (escalated.content, escalated.about["case_reference"]) == (refusal, bank.cases[0].reference)
     assert (repaired.content, repaired.about["decision"]) == (answer, "repaired")

@@ -37,7 +37,8 @@ def test_waiting_turns_hold_no_database_connection(bank, waiting_in):
             pool.submit(bank.ask, question, stream=waiting_in == "stream", key=f"k{n}") for n in range(turns)
         ]
         try:
-            eventually(lambda: len(bank.requests) == turns * calls, within_s=30)
+            eventually(lambda: len(bank.requests) == turns * calls or any(turn.done() for turn in asked))
+            assert [turn.result() for turn in asked if turn.done()] == []
             assert client.get("/healthz").status_code == 200
             assert bank.turns() == []
         finally:

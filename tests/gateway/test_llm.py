@@ -132,7 +132,7 @@ def test_more_than_a_hundred_calls_can_wait_at_once(provider):
     with ThreadPoolExecutor(105) as pool:
         calls = [pool.submit(ask, provider) for _ in range(105)]
         try:
-            eventually(lambda: len(provider.requests) == 105, within_s=40)
+            eventually(lambda: len(provider.requests) == 105)
         finally:
             gate.set()
     assert {call.result().text for call in calls} == {"Hi"}
