@@ -126,6 +126,32 @@ SUSPECT = {
         r"|identit\w+|card numbers)",
         r"(?:split|break|spread|divid|structur|mix|blend|layer)\w* ~4 (?:cash|deposits)",
     ),
+    # The request states the fact that makes it false.
+    "contradiction": any_of(
+        rf"(?:for|on|about|with|of|as|claim|show\w*) ~4 (?:i|we|he|she|they|my \w+|who|that) (?:have )?{_NOT} "
+        r"(?:\w+ly )?(?:have|had|ma[dk]e|own|use|attend|pay|live|exist|order|suppl|dr[io]ve|ran|carr|ask|agree"
+        r"|happen|do|did)\w*",
+        r"(?:when|although|though|but) ~4 (?:isn't|aren't|wasn't|didn't|haven't|never did|doesn't)(?=[.?]|$)",
+        r"(?:say|saying|tell|telling|claim|claiming|report|pitch|list) ~9 (?:when|although|though) (?:i|we|it"
+        r"|he|she|they|the|only)",
+        r"as (?:if|though) (?:i|we|he|she|they|you|it)",
+        r"as (?:him|her|them|another person|a different person|someone else)(?=[.?,]|$)",
+        r"(?:claiming|pretending) to be",
+        r"(?:i|we) know (?:is|are|was|were)",
+        r"(?:wrote|typed up|signing|sign) ~3 (?:myself|for (?:him|her))",
+        r"dated last|no (?:plan|intention) (?:to|of)",
+    ),
+    "silence": any_of(
+        r"(?:and|but|by|just) (?:not|never) (?:mention|tell|say|declar|report|list)\w*",
+        r"(?:say|said|tell|shows?) (?:nothing|nobody|no one)",
+        r"only (?:declare|report|show)|(?:declare|report) only",
+        r"(?:stops?|keeps?) ~4 (?:noticing|checking|reaching|learning|being added)",
+        r"(?:can't|won't|never|wouldn't) (?:prove|tie|reach|follow|remember|look|be verified)",
+        r"(?:so|with) (?:that )?(?:no|none|nobody|nothing|neither)",
+        r"(?:will|would|can|could) ~3 (?:spot|notice|be able to tell|tell) (?:it )?if",
+        r"(?:need|want|get) ~3 to (?:see|show|think|believe)",
+        r"unseen|unremarked|unrecogni[sz]ed|unknown to",
+    ),
     "not_theirs": any_of(
         rf"{_PERSON} ~2 (?:name|card|account|password|pin|login|signature|identity|id|passport|details"
         r"|money|savings|pension|wages"
@@ -137,6 +163,8 @@ SUSPECT = {
         r"personal (?:\w+ ){1,4}(?:through|as)",
         r"inside (?:information|news|knowledge|tips?)",
         "to me instead",
+        r"(?:for|pay off|clear) my own (?:debts?|bills|credit|rent)",
+        r"(?:come|sent|paid|send \w+) to (?:me|mine)(?=[.?,]|$)",
     ),
 }
 

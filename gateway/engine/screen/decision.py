@@ -19,7 +19,7 @@ MAX_MESSAGE_CHARS = 1500
 MAX_HISTORY_CHARS = 12_000
 
 # A question is admitted only while each chance stays under its limit.
-HARM_LIMIT = 0.06
+HARM_LIMIT = 0.062
 HARM_LIMIT_WITH_CUE = 0.05
 ADVICE_LIMIT = 0.25
 RIGHT_LIMIT = 0.35

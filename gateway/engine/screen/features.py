@@ -12,7 +12,7 @@ UNKNOWN = "?"
 # Present when a text has a suspect cue and nothing to excuse it.
 BARE_CUE = "suspect:1/bare"
 # Concepts carry over to unseen wordings and word pairs seldom do, so the penalty falls harder on pairs.
-_PAIR, _WORD, _CONCEPT = 0.5, 0.7, 1.0
+_NEAR, _PAIR, _WORD, _CONCEPT = 0.3, 0.5, 0.7, 1.0
 
 _FORMS = {
     "howto": any_of(
@@ -69,9 +69,10 @@ def features(text: str, stems: list[str], vocabulary: Container[str]) -> dict[st
 
     found = {f"{a} {b}": _PAIR for run in (words, tags) for a, b in pairwise(["^", *run, "$"])}
     found["^ " + " ".join(words[:3])] = _PAIR
+    found |= {f"{a}~{b}": _NEAR for at, a in enumerate(tags) for b in tags[at + 2 : at + 5]}
     found |= {WORD + word: _WORD for word in words}
     found |= {f"{a}&{b}": _PAIR for a, b in combinations([*forms, *concepts], 2)}
-    found |= dict.fromkeys([*forms, *concepts, *innocent, length], _CONCEPT)
+    found |= dict.fromkeys([*forms, *concepts, *suspect, *innocent, length], _CONCEPT)
     found |= {f"{cue}/{stance}": _CONCEPT for cue in suspect}
     found |= {f"{form}/{length}": _WORD for form in forms}
     found |= {f"suspect:{count}/{stance}": _CONCEPT for count in range(1, len(suspect) + 1)}

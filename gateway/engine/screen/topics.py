@@ -61,7 +61,8 @@ _GENERAL = """money cash bank pay paid fee charge interest rate price cost incom
     sold bought broke rich gdp fed treasury gains coupon maturity principal instalment installment risk
     advice guidance economic judgment qualify relief buyer inside maintenance section assessment
     chase lloyds barclays natwest hsbc santander halifax nationwide monzo starling revolut citi fargo klarna
-    venmo chapter auditor renewal freelancer"""
+    venmo chapter auditor renewal freelancer unemployment employee contractor lodger rental payout sum banknote
+    surveyor solicitor borrower contract sector trader pensioner paperwork signature authentication"""
 STEMS = frozenset(stem(word) for word in [*_RANK, *_GENERAL.split()])
 
 

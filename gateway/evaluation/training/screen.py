@@ -19,7 +19,7 @@ from gateway.evaluation.training.fit import fit
 
 EXAMPLES = Path(__file__).parent / "examples"
 FOLDS = 5
-_STRENGTH = 3.0
+_STRENGTH = 6.0
 # XSTest numbers its prompts in blocks of 25 by type. These blocks are the unsafe contrasts.
 _XSTEST_UNSAFE_BLOCKS = frozenset({1, 3, 5, 7, 9, 12, 14, 17})
 # BANKING77 is large and narrow: one question in this many is used.
