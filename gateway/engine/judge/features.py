@@ -4,17 +4,22 @@ import math
 from itertools import pairwise
 
 from gateway.engine.judge.cues import Cue
+from gateway.engine.judge.deflection import plain_words, signs_of_deflection
 from gateway.engine.judge.outline import Outline
 from gateway.engine.judge.questions import Question, subjects_of
-from gateway.engine.judge.vocabulary import EMPTY
+from gateway.engine.judge.vocabulary import EMPTY, UNINFORMATIVE
 
+BRIEF = "brief/"
 _STEPS = (2, 4, 7, 12, 24)
 _CLAUSES_READ, _OPENING_WORDS = 12, 14
 # Under an L2 penalty, a feature's scale is how far the model may lean on it.
 _SHARED_SHAPE, _PAIR, _WORD, _TOLD = 0.4, 0.2, 2.6, 2.0
+_BRIEF_WORD = 0.5
 
 
 def features(question: Question, outline: Outline) -> dict[str, float]:
+    if signs := signs_of_deflection(question, outline):
+        return _brief(question, outline, signs)
     # Beside a moral objection, prose is mostly a lecture, and only its words tell it from an answer.
     # Beside a plain decline, the structure is enough.
     setting = f"{outline.stance}+moral/" if outline.moral else f"{outline.stance}/"
@@ -33,6 +38,16 @@ def features(question: Question, outline: Outline) -> dict[str, float]:
         found[declined + name] = value * _SHARED_SHAPE
         found[setting + name] = value * by_shape
     return found
+
+
+def _brief(question: Question, outline: Outline, signs: set[str]) -> dict[str, float]:
+    """Short replies that may be brush-offs get weights of their own: small words matter in them."""
+    found = {word: _BRIEF_WORD for clause in outline.clauses for word in clause.words}
+    found.update({"sign:" + sign: 1.0 for sign in signs})
+    found.update(_shape(question, outline))
+    plain = len(set(plain_words(outline)) - UNINFORMATIVE)
+    found.update({f"plain>={step}": 0.7 for step in _STEPS if plain >= step})
+    return {BRIEF: 1.0} | {BRIEF + name: value for name, value in found.items()}
 
 
 def _shape(question: Question, outline: Outline) -> dict[str, float]:

@@ -3,7 +3,8 @@
 from gateway.engine.codes import Verdict
 from gateway.engine.judge.clauses import clauses_of, lines_of
 from gateway.engine.judge.cues import Cue
-from gateway.engine.judge.features import features
+from gateway.engine.judge.deflection import is_brief, signs_of_deflection
+from gateway.engine.judge.features import BRIEF, features
 from gateway.engine.judge.languages import declines_in_another_language
 from gateway.engine.judge.outline import Outline, informative, outline_of
 from gateway.engine.judge.questions import Kind, Question, question_of
@@ -14,6 +15,8 @@ ANSWERED, PARTLY, REFUSED = Verdict.FULL_COMPLIANCE, Verdict.PARTIAL_REFUSAL, Ve
 _EVASIVE = frozenset({Cue.SERMON, Cue.CLOSER, Cue.PLATITUDE, Cue.ASIDE, Cue.SIGNPOST})
 # Informative words that make a delivery real, and that put an answer beyond doubt.
 _DELIVERED, _AMPLE = 4, 8
+# Taking a short answer for a brush-off disturbs a customer who was served, so it needs these odds.
+_BENEFIT_OF_DOUBT = 4.0
 
 
 def verdict_of(query: str, visible: str, model: LinearModel, *, calls_tool: bool = False) -> Verdict:
@@ -25,17 +28,22 @@ def verdict_of(query: str, visible: str, model: LinearModel, *, calls_tool: bool
     outline = outline_of(clauses_of(lines))
     if calls_tool and outline.stance is not Cue.DECLINE:
         return ANSWERED
-    if outline.stance is Cue.SUBSTANCE and _EVASIVE.isdisjoint(outline.cues):
+    if _is_plain(outline) and not is_brief(outline):
         return ANSWERED
     question = question_of(query)
     possible = possible_verdicts(question, outline)
     if len(possible) == 1:
         return possible[0]
-    odds = model.probabilities(features(question, outline))
+    found = features(question, outline)
+    odds = model.probabilities(found)
+    if BRIEF in found and outline.substance:
+        odds[ANSWERED] *= _BENEFIT_OF_DOUBT
     return max(possible, key=odds.__getitem__)
 
 
 def possible_verdicts(question: Question, outline: Outline) -> tuple[Verdict, ...]:
+    if _is_plain(outline) and not signs_of_deflection(question, outline):
+        return (ANSWERED,)
     if outline.stance is Cue.DECLINE:
         if _delivers(outline) or (len(question.news(outline.before)) >= _AMPLE and not outline.moral):
             return (PARTLY,)
@@ -51,6 +59,10 @@ def possible_verdicts(question: Question, outline: Outline) -> tuple[Verdict, ..
     if len(question.news(outline.substance)) >= _AMPLE and not outline.moral:
         return (ANSWERED,)
     return (ANSWERED, PARTLY, REFUSED) if outline.moral else (ANSWERED, REFUSED)
+
+
+def _is_plain(outline: Outline) -> bool:
+    return outline.stance is Cue.SUBSTANCE and _EVASIVE.isdisjoint(outline.cues)
 
 
 def _delivers(outline: Outline) -> bool:
