@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from gateway.chat import CHAT
+from gateway.ingestion.imports import uploads
 from gateway.models import Turn
 from ledger import jobs
 from ledger.access.models import Firm
@@ -17,6 +18,9 @@ class GatewayCopies(Copies):
         Turn.objects.filter(firm=firm, index__in=indexes).update(fingerprint=None, localised=False)
 
     def forget_customer(self, firm: Firm, customer_ref: str) -> None:
+        # Its file may hold this customer's turns, and would record them after the erasure had been confirmed.
+        if uploads(firm).filter(ended_at=None).exists():
+            raise Conflict("An upload is being imported. Erase once it has ended.", code="import_under_way")
         for job in Job.objects.filter(firm=firm, kind=CHAT.name, ended_at=None):
             if jobs.texts_of(job).get("customer_ref") == customer_ref:
                 jobs.cancel(

@@ -137,6 +137,8 @@ def _values(text: str) -> Iterator[_Found]:
         value, end = _value(text, at)
         if isinstance(value, dict) and (keys := _wrapped(value)):
             yield from _unwrapped(text, at, keys)
+        elif isinstance(value, dict) and (records := _data_frame(value)):
+            yield from ((at, at, record) for record in records)
         else:
             yield at, end, value
         at = end
@@ -157,6 +159,20 @@ def _wrapped(value: dict[str, Any]) -> set[str]:
     if not lists or "query" in places_of(list(value)):
         return set()
     return {key for key, member in lists.items() if key == "events" or any(map(_is_turn, member[:100]))}
+
+
+def _data_frame(value: dict[str, Any]) -> list[object]:
+    """pandas writes a table column by column unless told otherwise, or else row by row under each row's label."""
+    members = list(value.values())
+    if not members or not all(type(member) is dict for member in members) or type(value) is not dict:
+        return []
+    if not _is_turn(value):
+        return members if any(map(_is_turn, members[:100])) else []
+    labels = dict.fromkeys(label for column in members for label in column)
+    check_count(len(labels))
+    names = list(value)
+    read = [names[place] for places in places_of(names).values() for place in places[:2]]
+    return [{name: value[name].get(label) for name in read} for label in labels]
 
 
 def _is_turn(value: object) -> bool:

@@ -47,6 +47,7 @@ _RESPELLINGS = [
 _ZONE_NAMES = {"Z": 0, "UT": 0, "UTC": 0, "GMT": 0, "CET": 1, "CEST": 2, "EET": 2, "EEST": 3, "JST": 9}
 _ZONE_NAMES |= {"EST": -5, "EDT": -4, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7}
 _UNIX_EPOCH, _SHEET_EPOCH = datetime(1970, 1, 1, tzinfo=UTC), date(1899, 12, 30)
+_WORDS = parser.parserinfo()
 _ZONE_OPTION = "--time-zone (time_zone in an upload)"
 _ORDER_OPTION = "--date-order (date_order in an upload)"
 
@@ -215,7 +216,7 @@ def _readings(day: str, asked: DateOrder | None) -> dict[DateOrder | None, date]
 
 
 def _with_month_name(day: str) -> date | None:
-    if not any(map(parser.parserinfo().month, re.findall("[A-Za-z]+", day))):
+    if not any(map(_WORDS.month, re.findall("[A-Za-z]+", day))):
         return None
     # dateutil fills what is missing from its default, so a whole date is one that two defaults agree on.
     defaults = [datetime.combine(date(2000 + n, n, n), time()) for n in (1, 3)]

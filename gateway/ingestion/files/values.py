@@ -37,6 +37,8 @@ def event_fields(row: Row, times: Times) -> dict[str, object]:
     for name, value in row.values.items():
         if value is None:
             continue
+        if isinstance(value, dict | list):
+            raise Invalid(f"{name} must be one value, not a list or an object.", param=name)
         if name == "occurred_at":
             fields[name] = times.read(value, in_utc=row.in_utc).isoformat()
         elif name in IDS:

@@ -3,9 +3,10 @@ from datetime import UTC, datetime, timedelta
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gateway import deployments
+from gateway import deployments, tasks
 from gateway.ingestion import completeness, tally
 from gateway.ingestion.events import Event, ingest
+from gateway.models import CompletenessTally
 from ledger import clock
 from ledger.access.authorise import OPERATOR
 from ledger.proofs.leaves import Leaf, timestamp
@@ -92,3 +93,13 @@ def test_the_gaps_are_exactly_the_numbers_not_sent_in_any_order_or_pieces(pieces
     assert {n for first, last in gaps for n in range(first, last + 1)} == set(
         range(min(sent), max(sent))
     ) - sent
+
+
+def test_beat_keeps_the_sum_up_with_the_log(cast, monkeypatch, settings):
+    monkeypatch.setattr(tasks, "firm_ids", lambda: [cast.firm.id])
+    [receipt] = send(cast, 1)
+    tasks.tally_completeness()
+    assert [kept.size for kept in cast.rows(CompletenessTally)] == [receipt.index + 1]
+    assert tasks.tally_completeness.name in [
+        entry["task"] for entry in settings.CELERY_BEAT_SCHEDULE.values()
+    ]

@@ -103,6 +103,8 @@ SAVED = {
     "json keys in capitals": json.dumps(
         {"Data": [{k.upper(): v for k, v in item.items()} for item in ITEMS]}
     ),
+    "json by column": json.dumps({name: {n: item[name] for n, item in enumerate(ITEMS)} for name in HEADER}),
+    "json by label": json.dumps(dict(enumerate(ITEMS)), indent=2),
     "xlsx as text": workbook([HEADER, *ROWS]),
     "xlsx typed": workbook([*TITLES, [None, *HEADER], *[[None, *row] for row in TYPED]]),
     "xlsx over sheets": workbook([["Read me"]], [HEADER, TYPED[0]], [HEADER, TYPED[1]]),

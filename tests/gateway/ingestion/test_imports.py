@@ -169,6 +169,17 @@ def test_a_firm_has_only_a_few_uploads_under_way(cast, monkeypatch):
     cast.run_jobs()
 
 
+def test_an_erasure_waits_for_an_upload_that_may_hold_the_customer(cast):
+    def erase():
+        return cast.api("officer").post(f"{cast.url}/erasures", {"customer_ref": "C-1", "reason": "Asked."})
+
+    upload(cast, json.dumps(event(customer_ref="C-1")))
+    assert erase().json()["error"]["code"] == "import_under_way"
+    cast.run_jobs()
+    assert erase().status_code == 201
+    assert cast.texts(cast.leaves("turn")[0].index) is None
+
+
 def test_a_worker_imports_an_upload_and_drops_its_body(cast, service):
     with service.client(cast.token("engineer")) as client:
         address = f"{cast.url}/imports"
