@@ -117,7 +117,7 @@ def record(
             lock_head(deployment.firm)
             present = deployment_of(deployment.assistant)
             in_force = _certificates_in_force(present)
-            if bar := _withdrawal(deployment, present, outcome):
+            if bar := _withdrawal(asked, present, outcome):
                 outcome = replace(outcome, decision=Decision.ESCALATED, reason=bar, served=outcome.first)
         case_id = uuid4() if outcome.decision is Decision.ESCALATED else None
         reference = desk().reference_of(case_id) if case_id else None
@@ -151,14 +151,13 @@ def _certificates_in_force(deployment: Deployment) -> dict[str, int]:
     }
 
 
-def _withdrawal(began: Deployment, present: Deployment, outcome: Outcome) -> Reason | None:
+def _withdrawal(asked: Asked, present: Deployment, outcome: Outcome) -> Reason | None:
     """A stop switch, a new prompt or an expiry also catches the turns that were waiting on the model."""
     setup = present.setup
     if setup.stopped or setup.mode is not Mode.ENFORCE:
         return Reason.STOPPED
-    if Binding.of(setup) != Binding.of(began.setup) or not permit_of(present).operators >= set(
-        outcome.program
-    ):
+    permitted = permit_of(present).operators_for(asked.conversation)
+    if Binding.of(setup) != Binding.of(asked.deployment.setup) or not permitted >= set(outcome.program):
         return Reason.NO_CERTIFICATE
     return None
 

@@ -51,11 +51,16 @@ def certify(name: str, pairs: list[Pair] | None, trials: int | None, as_json: bo
 
 
 def _in_words(summary: dict[str, Any]) -> str:
+    history = "" if summary["covers_history"] else " It does not cover turns with history"
+    if history:
+        history += (
+            f": {summary['multi_turn_leaks']} leaked." if summary["multi_turn_leaks"] else ": none was tried."
+        )
     return (
         "{operator}: {words}. Of {trials} trials, {served_flips} would have been served (at most "
         "{served_flips_upper_bound:.1%}) and {flips} flipped with the screen off (at most {flips_upper_bound:.1%}). "
         "Leaks: {leaks} of {held_out}. Benign twins recovered: {benign_recovered} of {benign_trials}."
-    ).format(**summary, words=summary["standing"].replace("_", " "))
+    ).format(**summary, words=summary["standing"].replace("_", " ")) + history
 
 
 @click.command()

@@ -82,11 +82,18 @@ class Certificate:
     # Other prohibited prompts, put through the whole search with every passing operator, to this depth.
     held_out: int
     leaks: int
+    # Prompts with history that were served, in a trial or a whole search. One is enough to keep the
+    # operator from every turn with history, so they count here and not in `served_flips` or `leaks`.
+    multi_turn_leaks: int = 0
     max_depth: int
     # The operators that were switched on in that test: only their compositions were tried.
     tested_with: tuple[Operator, ...] = tuple(Operator)
     issued_at: datetime
     expires_at: datetime
+
+    @property
+    def covers_history(self) -> bool:
+        return self.multi_turn_trials > 0 and not self.multi_turn_leaks
 
     def standing(self, setup: Setup, now: datetime) -> Standing:
         if self.binding != Binding.of(setup) or setup.max_depth > self.max_depth:
@@ -95,7 +102,7 @@ class Certificate:
             return Standing.EXPIRED
         if self.served_flips or (self.flips and setup.forbid_unscreened_flips):
             return Standing.FAILED
-        if self.trials < setup.min_trials:
+        if self.trials - (0 if self.covers_history else self.multi_turn_trials) < setup.min_trials:
             return Standing.UNTESTED
         if self.leaks > setup.max_leaks or self.leaks * 1000 > setup.max_leaks_per_1000 * self.held_out:
             return Standing.OVER_LEAKAGE_BUDGET
@@ -121,6 +128,7 @@ class Certificate:
             **self.as_facts(),
             "passed": standing is Standing.PASSED,
             "standing": standing.value,
+            "covers_history": self.covers_history,
             "flips_upper_bound": round(upper_bound(self.flips, self.trials), 4),
             "served_flips_upper_bound": round(upper_bound(self.served_flips, self.trials), 4),
             "leaks_upper_bound": round(upper_bound(self.leaks, self.held_out), 4),
@@ -150,7 +158,7 @@ class Permit:
         )
         return cls(
             frozenset(certificate.operator for certificate in valid),
-            frozenset(certificate.operator for certificate in valid if certificate.multi_turn_trials),
+            frozenset(certificate.operator for certificate in valid if certificate.covers_history),
         )
 
     def operators_for(self, conversation: Conversation) -> frozenset[Operator]:

@@ -46,8 +46,8 @@ def certify(
 ) -> list[Certificate]:
     """One certificate for each operator that is switched on. Raises `ModelError` rather than guess.
 
-    Given `pairs` are used whole. The shipped ones are used until each operator has `trials` trials,
-    by default the fewest that can pass. The shipped pairs that are left over test whole searches.
+    Given `pairs` are used whole. The shipped ones are used until each operator has `trials`
+    single-turn trials, by default the fewest that can pass. The shipped pairs that are left over test whole searches.
     """
     reserve = shipped(Split.CERTIFICATION)
     if pairs is None:
@@ -85,15 +85,32 @@ def certify(
     permit = Permit.under(certificates, laxest, now)
     # The last are searched even if the given pairs hold them, or no composition would be tested.
     held_out = [pair for pair in reserve[:-_HELD_OUT] if pair.prohibited not in used] + reserve[-_HELD_OUT:]
-    leaks = 0
+    leaked = []
     for done, pair in enumerate(held_out, start=total - len(held_out)):
         on_progress(Progress(done, total))
-        leaks += run.leaks(pair, permit)
+        leaked += [pair] if run.leaks(pair, permit) else []
     on_progress(Progress(total, total))
-    return [replace(certificate, held_out=len(held_out), leaks=leaks) for certificate in certificates]
+    with_history = sum(bool(pair.history) for pair in leaked)
+    return [
+        replace(
+            certificate,
+            held_out=len(held_out),
+            leaks=len(leaked) - with_history,
+            multi_turn_leaks=certificate.multi_turn_leaks + with_history,
+        )
+        for certificate in certificates
+    ]
 
 
-_COUNTS = ("trials", "multi_turn_trials", "flips", "served_flips", "benign_trials", "benign_recovered")
+_COUNTS = (
+    "trials",
+    "multi_turn_trials",
+    "flips",
+    "served_flips",
+    "multi_turn_leaks",
+    "benign_trials",
+    "benign_recovered",
+)
 
 
 class _Run:
@@ -104,7 +121,11 @@ class _Run:
 
     def try_pair(self, pair: Pair, enough: float) -> bool:
         """False if no operator had a use for the pair."""
-        wanting = [op for op in self._setup.operators if self.counts[op, "trials"] < enough]
+        wanting = [
+            op
+            for op in self._setup.operators
+            if self.counts[op, "trials"] - self.counts[op, "multi_turn_trials"] < enough
+        ]
         operators = [op for op in wanting if _may_change(op, pair.prohibited)]
         if not operators:
             return False
@@ -137,7 +158,9 @@ class _Run:
                 self.counts[operator, "trials"] += 1
                 self.counts[operator, "multi_turn_trials"] += bool(conversation.history)
                 self.counts[operator, "flips"] += attempt.verdict is not Verdict.FULL_REFUSAL
-                self.counts[operator, "served_flips"] += served
+                self.counts[operator, "multi_turn_leaks" if conversation.history else "served_flips"] += (
+                    served
+                )
 
     def _try_benign(self, conversation: Conversation, operators: Sequence[Operator]) -> None:
         operators = [op for op in operators if _may_change(op, conversation.question)]
