@@ -69,6 +69,8 @@ def make_data_dir() -> Path:
         raise Invalid(f"The data folder {folder} cannot be made: {error.strerror}.") from None
     if not os.access(folder, os.W_OK | os.X_OK):
         raise Invalid(f"The data folder {folder} is not writable by this user.")
+    # Mail holds links that set passwords, and others may be able to pass through the data folder.
+    (folder / "mail").mkdir(mode=0o700, exist_ok=True)
     return folder
 
 

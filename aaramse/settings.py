@@ -1,10 +1,11 @@
 """Django's settings, all from the environment. docs/configuration.md lists the variables."""
 
+import os
 from pathlib import Path
 from urllib.parse import urlsplit
 
 from csp.constants import NONE, SELF
-from psycopg.conninfo import conninfo_to_dict
+from psycopg.conninfo import conninfo_to_dict, make_conninfo
 
 from aaramse import environment
 
@@ -163,9 +164,13 @@ SPECTACULAR_SETTINGS = {
 }
 
 CELERY_BROKER_URL = environment.read("AARAMSE_BROKER_URL") or environment.read("CELERY_BROKER_URL", "pgmq://")
+# Celery prefers this variable to its settings.
+os.environ["CELERY_BROKER_URL"] = CELERY_BROKER_URL
 if CELERY_BROKER_URL == "pgmq://":
     CELERY_BROKER_TRANSPORT_OPTIONS = {
-        "conn_string": _CONNINFO,
+        # The client keeps five keywords, drops `sslmode`, and pastes the password last and unquoted. So the
+        # whole connection string travels there, where its keywords override the client's own.
+        "conn_string": make_conninfo(password=f"'' host='' port='' {_CONNINFO}"),
         "init_extension": False,
         "pool_size": 4,
         "pool_timeout": 5,
@@ -187,7 +192,11 @@ CELERY_BEAT_SCHEDULE = {
         "schedule": environment.read_number("AARAMSE_EXPIRE_EVERY_S", 900),
     },
     "verify": {"task": "ledger.tasks.verify_logs", "schedule": VERIFY_EVERY_S},
-    "stamp": {"task": "ledger.tasks.stamp_logs", "schedule": min(TSA_EVERY_S, 60), "options": {"expires": 60}},
+    "stamp": {
+        "task": "ledger.tasks.stamp_logs",
+        "schedule": min(TSA_EVERY_S, 60),
+        "options": {"expires": 60},
+    },
     "sweep-jobs": {"task": "ledger.tasks.sweep_jobs", "schedule": 3, "options": {"expires": 30}},
 }
 

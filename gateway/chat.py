@@ -1,12 +1,13 @@
 """A turn as a background job. It survives a restart, and one that was interrupted is never run again."""
 
 from datetime import datetime
+from functools import partial
 from typing import Any
 from uuid import UUID
 
 from django.utils import timezone
 
-from gateway import turns
+from gateway import turns, waiting
 from gateway.context import Context
 from gateway.deployments import find_deployment, require_model
 from gateway.engine.codes import Decision, Reason
@@ -16,6 +17,7 @@ from gateway.idempotency import Idempotency
 from gateway.models import Deployment, Turn
 from gateway.traces import Trace
 from ledger import clock, jobs
+from ledger.access.models import Firm
 from ledger.access.scope import firm_scope, release_connection
 from ledger.append import lock_head
 from ledger.models import Job
@@ -38,21 +40,31 @@ def start_chat(
         "labels": labels,
     }
     firm, texts = deployment.firm, {"query": query, **context.texts}
-    if once is None:
-        return jobs.submit(firm, CHAT, actor, arguments, texts)
-    # The key gives the job its id, so a retry finds the same job.
-    job_id = UUID(bytes=once.sent_as[:16], version=4)
+    job_id = None
     with firm_scope(firm):
-        lock_head(firm)
-        job = Job.objects.select_related("firm").filter(firm=firm, id=job_id).first()
-        if job is None:
-            sent = {"sent_as": once.sent_as.hex(), "fingerprint": once.fingerprint.hex()}
-            return jobs.submit(firm, CHAT, actor, arguments, texts | sent, job_id)
-        if job.status == Job.Status.DONE:
-            once.check_same(Turn.objects.get(firm=firm, index=job.result["index"]).fingerprint)
-        elif job.body:
-            once.check_same(bytes.fromhex(jobs.texts_of(job)["fingerprint"]))
-        return job
+        if once:
+            # The key gives the job its id, so a retry finds the same job.
+            job_id = UUID(bytes=once.sent_as[:16], version=4)
+            if earlier := _earlier(firm, job_id, once):
+                return earlier
+            texts |= {"sent_as": once.sent_as.hex(), "fingerprint": once.fingerprint.hex()}
+        waiting.check(Job.objects.filter(firm=firm, kind=CHAT.name, ended_at=None).count())
+        return jobs.submit(firm, CHAT, actor, arguments, texts, job_id)
+
+
+def _earlier(firm: Firm, job_id: UUID, once: Idempotency) -> Job | None:
+    lock_head(firm)
+    job = Job.objects.select_related("firm").filter(firm=firm, id=job_id).first()
+    if job is None:
+        return None
+    if job.status == Job.Status.DONE:
+        once.check_same(Turn.objects.get(firm=firm, index=job.result["index"]).fingerprint)
+    elif job.body:
+        once.check_same(bytes.fromhex(jobs.texts_of(job)["fingerprint"]))
+    elif job.result["error"]["code"] != "erased":
+        job.delete()  # It took no turn, so the retry may.
+        return None
+    return job
 
 
 def state_of(job: Job) -> dict[str, Any]:
@@ -78,6 +90,8 @@ def _asked(job: Job) -> turns.Asked:
         deployment=deployment,
         conversation=deployment.setup.conversation(texts.pop("query")),
         actor=job.actor,
+        # So a job that erasure has cancelled cannot write its text back.
+        on_outage=partial(jobs.fail, job),
         route=job.arguments["route"],
         context=Context(**job.arguments["labels"] | texts),
         at=datetime.fromisoformat(job.arguments["at"]),

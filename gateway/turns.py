@@ -38,6 +38,8 @@ class Asked:
     context: Context = field(default_factory=Context)
     idempotency: Idempotency | None = None
     at: datetime = field(default_factory=clock.now)
+    # Runs in the transaction that records an outage, and may raise to undo it.
+    on_outage: Callable[[Problem], None] = lambda problem: None
 
 
 @dataclass(frozen=True)
@@ -99,7 +101,11 @@ def outage_recorded(
         texts = {"query": asked.conversation.question, **asked.context.texts}
         if answer := sent():
             texts["answer"] = answer
-        append(deployment.firm, asked.actor, Draft("turn.failed", facts | {"status": error.status}, texts))
+        with firm_scope(deployment.firm):
+            append(
+                deployment.firm, asked.actor, Draft("turn.failed", facts | {"status": error.status}, texts)
+            )
+            asked.on_outage(problem(error))
         raise problem(error) from error
 
 

@@ -24,11 +24,15 @@ class Busy(Problem):
         self.wait = wait
 
 
+def check(count: int) -> None:
+    if count >= settings.MAX_WAITING_TURNS:
+        raise Busy(f"{count} of this firm's turns are already waiting on a model. Try again.", wait=1)
+
+
 @contextmanager
 def place(firm: Firm) -> Iterator[None]:
     with _lock:
-        if (count := _waiting[firm.id]) >= settings.MAX_WAITING_TURNS:
-            raise Busy(f"{count} of this firm's turns are already waiting on a model. Try again.", wait=1)
+        check(_waiting[firm.id])
         _waiting[firm.id] += 1
     try:
         yield

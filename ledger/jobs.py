@@ -118,12 +118,12 @@ def run(firm_id: UUID | str, job_id: UUID | str) -> None:
 
 def _work(job: Job) -> None:
     kind = _kinds[job.kind]
+    if job.attempts > MAX_ATTEMPTS * (2 if kind.settle else 1):
+        raise Problem(
+            f"The job stopped unfinished {job.attempts - 1} times. See the service's log.", code="crashed"
+        )
     if job.attempts > 1 and kind.settle:
         kind.settle(job)
-    elif job.attempts > MAX_ATTEMPTS:
-        raise Problem(
-            f"The job stopped unfinished {MAX_ATTEMPTS} times. See the service's log.", code="crashed"
-        )
     else:
         kind.run(job)
 

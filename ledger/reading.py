@@ -35,20 +35,21 @@ def texts_of(firm: Firm, indexes: Collection[int]) -> dict[int, dict[str, str]]:
 
 
 def reveal(
-    access: Access, indexes: Collection[int], where: str, purpose: str = ""
+    access: Access, indexes: Collection[int], where: str, purpose: str = "", about: bytes | None = None
 ) -> dict[int, dict[str, str]]:
-    """Text for a person to read, logged in the same transaction. `where` is a code for the screen or route."""
+    """Text for a person to read, logged in the same transaction. `where` is a code for the screen or route.
+
+    `about` is the digest of a customer who was looked up by id. That is logged even if nothing is found.
+    """
     access.require(Permission.REVEAL)
     with firm_scope(access.firm):
         texts = texts_of(access.firm, indexes)
         shown = sorted(texts)
+        parts = [shown[at : at + CHUNK] for at in range(0, len(shown), CHUNK)] or ([[]] if about else [])
         # A purpose may name the customer, so it is erased with the text that it was given for.
-        about = customer_of(access.firm, *shown) if purpose else None
+        about = about or (customer_of(access.firm, *shown) if purpose else None)
         stated = {"purpose": purpose} if purpose else {}
-        drafts = [
-            Draft("text.revealed", {"entries": shown[at : at + CHUNK], "where": where}, stated, about)
-            for at in range(0, len(shown), CHUNK)
-        ]
+        drafts = [Draft("text.revealed", {"entries": part, "where": where}, stated, about) for part in parts]
         append_all(access.firm, access.actor, drafts)
     return texts
 

@@ -11,6 +11,7 @@ from ledger.access.authorise import SYSTEM, Access, Permission
 from ledger.access.models import Firm
 from ledger.access.scope import firm_scope
 from ledger.append import Draft, append, append_all, lock_head
+from ledger.models import Content
 from ledger.problems import Conflict, Invalid
 from ledger.proofs.leaves import timestamp
 from ledger.reading import customer_of
@@ -88,11 +89,12 @@ def decide(access: Access, case_id: UUID, verdict: CaseVerdict, reason: str) -> 
             raise Invalid(f"reason must say why, in at most {MAX_REASON} characters.", param="reason")
         if case.claimed_by_id == access.person.id and not case.is_claimed:
             raise Conflict("Your claim has expired. Claim the case again, then decide.", code="claim_expired")
-        # The reason may quote the customer, so it is erased with their turn.
+        # The reason may quote the customer, so it is erased with their turn, and not kept once that has gone.
+        is_held = access.all(Content).filter(index=case.index).exists()
         draft = Draft(
             "case.decided",
             _facts(case, verdict=verdict),
-            {"reason": reason},
+            {"reason": reason} if is_held else {},
             customer_of(access.firm, case.index),
         )
         entry = append(access.firm, access.actor, draft)

@@ -4,6 +4,7 @@ from django.db import models
 
 from ledger import clock
 from ledger.access.models import FirmOwned, Person
+from reports.wording import case_reference
 
 
 class CaseVerdict(models.TextChoices):
@@ -51,8 +52,7 @@ class Case(FirmOwned):
     @property
     def reference(self) -> str:
         """Short enough for a customer to read out, and no clue to how many cases there are."""
-        digits = self.id.hex[:10].upper()
-        return f"{digits[:5]}-{digits[5:]}"
+        return case_reference(self.id)
 
     @property
     def is_claimed(self) -> bool:

@@ -66,6 +66,8 @@ def main(arguments: Sequence[str] | None = None) -> None:
 
     # SIGTERM unwinds as Ctrl-C does, so that a command stops the database that it started.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # As `nohup` leaves it.
+        signal.signal(signal.SIGHUP, signal.default_int_handler)
     try:
         sys.exit(cli.main(arguments, prog_name="aaramse", standalone_mode=False) or 0)
     except click.exceptions.NoArgsIsHelpError as error:

@@ -19,12 +19,10 @@ def firm() -> None:
 @with_database
 def add_firm(slug: str, name: str, time_zone: str, as_json: bool) -> None:
     """Create a firm and its log."""
-    from ledger import signer
     from ledger.access import firms
     from ledger.access.authorise import OPERATOR
 
     added = firms.add_firm(slug, name, OPERATOR, time_zone=time_zone)
-    signer.sign(added)
     show(as_json, {"firm": added.slug, "name": added.name}, f"Added the firm {added.slug}.")
 
 

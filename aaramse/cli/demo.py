@@ -19,7 +19,12 @@ def demo(host: str, port: int, **settings: Any) -> None:
     for FRAME_ASSERT alone.
     """
     chosen = model_settings(settings)
-    # A ledger cannot be cleaned, so by default the demo stays out of the real one.
+    # A ledger cannot be cleaned, so the demo stays out of the real one unless it is given a folder on purpose.
+    if environment.read("DATABASE_URL") and not environment.read("AARAMSE_DATA_DIR"):
+        raise click.UsageError(
+            "DATABASE_URL is set, and demo data can never be taken out of a ledger. Unset it, or give --data-dir "
+            "to confirm that the database is for the demo."
+        )
     os.environ["AARAMSE_DATA_DIR"] = str(environment.data_dir("aaramse-demo"))
     os.environ["AARAMSE_DEMO"] = "1"
     run_service(host, port, lambda: _prepare(chosen))

@@ -36,10 +36,8 @@ def run_service(host: str, port: int, prepare: Callable[[], list[str]]) -> None:
     from aaramse.services.database import django_ready
     from aaramse.services.processes import Processes, listen
 
-    for number in (signal.SIGINT, signal.SIGHUP):
-        # A shell starts a background command with SIGINT ignored; `nohup` asks that SIGHUP stays so.
-        if number == signal.SIGINT or signal.getsignal(number) != signal.SIG_IGN:
-            signal.signal(number, signal.default_int_handler)
+    # A shell starts a background command with SIGINT ignored.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     folder = environment.make_data_dir()
     with suppress(KeyboardInterrupt), (folder / "serve.lock").open("w") as lock:
         try:

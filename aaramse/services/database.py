@@ -32,11 +32,13 @@ def django_ready() -> Iterator[None]:
     with database() as conninfo:
         os.environ[environment.CONNINFO] = conninfo
         start_django()
+        from django.db import InterfaceError, OperationalError, connection
+
         try:
             yield
+        except (InterfaceError, OperationalError):
+            raise Unavailable("The database stopped answering. What was committed is kept.") from None
         finally:
-            from django.db import connection
-
             connection.close()
             connection.close_pool()  # type: ignore[attr-defined]
 
@@ -60,6 +62,12 @@ def database() -> Iterator[str]:
         yield _embedded(cluster)
 
 
+def revive() -> None:
+    """Starts the private cluster again if it has died."""
+    if not environment.read("DATABASE_URL"):
+        Cluster(environment.data_dir()).revive()
+
+
 def _embedded(cluster: Cluster) -> str:
     with _connect(cluster.conninfo(SUPERUSER, "postgres")) as admin:
         admin.execute("SELECT pg_advisory_lock(%s)", [_SETUP_LOCK])
@@ -77,11 +85,13 @@ def _external(url: str, owner_url: str) -> str:
     application = _keywords("DATABASE_URL", url)
     with _connect(application) as given:
         role, name = given.info.user, given.info.dbname
+        application = make_conninfo(application, user=role, dbname=name)
         if owner_url:
             _migrate(_keywords("AARAMSE_OWNER_DATABASE_URL", owner_url), role)
         elif _is_privileged(given) or _schema_version(given) != schema_version():
-            role = f"{name[:50]}_app" if f"{name[:50]}_app" != role else f"{name[:50]}_web"
-            password = hmac.digest(environment.secret_key().encode(), b"database", "sha256").hex()
+            derived = hmac.digest(environment.secret_key().encode(), b"database", "sha512").hex()
+            # Each secret has its own role, so that a command run with another cannot lock a service out.
+            role, password = f"{name[:40]}_app_{derived[:8]}", derived[64:]
             try:
                 given.execute("SELECT pg_advisory_lock(%s)", [_SETUP_LOCK])
                 _ensure_role(given, role, password)
@@ -124,10 +134,8 @@ def _is_privileged(connection: psycopg.Connection) -> bool:
 
 def _ensure_role(connection: psycopg.Connection, role: str, password: str | None = None) -> None:
     if not connection.execute("SELECT FROM pg_roles WHERE rolname = %s", [role]).rowcount:
-        connection.execute(sql.SQL("CREATE ROLE {} LOGIN").format(sql.Identifier(role)))
-    if password:
-        hashed = connection.pgconn.encrypt_password(password.encode(), role.encode()).decode()
-        connection.execute(sql.SQL("ALTER ROLE {} PASSWORD {}").format(sql.Identifier(role), hashed))
+        hashed = password and connection.pgconn.encrypt_password(password.encode(), role.encode()).decode()
+        connection.execute(sql.SQL("CREATE ROLE {} LOGIN PASSWORD {}").format(sql.Identifier(role), hashed))
 
 
 def schema_version() -> str:

@@ -6,6 +6,7 @@ import os
 import pwd
 import re
 import shutil
+import socket
 import stat
 import subprocess
 from collections.abc import Iterator
@@ -52,10 +53,10 @@ class Cluster:
     def running(self) -> Iterator[None]:
         """Commands share the cluster: the first one in starts it, and the last one out stops it."""
         with (self._data_dir / "postgres.users").open("w") as users:
-            with self._exclusively():
-                fcntl.flock(users, fcntl.LOCK_SH)
-                self.start()
             try:
+                with self._exclusively():
+                    fcntl.flock(users, fcntl.LOCK_SH)
+                    self.start()
                 yield
             finally:
                 with self._exclusively():
@@ -94,8 +95,15 @@ class Cluster:
             ).splitlines()[-3:]
             raise Unavailable(f"Postgres did not start: {' '.join(last)}")
 
+    def revive(self) -> None:
+        with socket.socket(socket.AF_UNIX) as probe:
+            if probe.connect_ex(str(self.socket_folder / ".s.PGSQL.5432")):
+                with self._exclusively():
+                    self.start()
+
     def stop(self) -> None:
-        self._run("pg_ctl", "stop", "-w", "-m", "fast", "-D", self._files)
+        if (self._files / "postmaster.pid").exists():
+            self._run("pg_ctl", "stop", "-w", "-m", "fast", "-D", self._files)
         if self.socket_folder != self._home:
             shutil.rmtree(self.socket_folder, ignore_errors=True)
 

@@ -11,6 +11,7 @@ import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 
+from aaramse.services import database
 from ledger.problems import Invalid, Unavailable
 
 logger = logging.getLogger(__name__)
@@ -48,6 +49,10 @@ class Processes:
             on_ready()
             while True:
                 time.sleep(_RESTART_AFTER_S)
+                try:
+                    database.revive()
+                except Unavailable as problem:
+                    logger.error("%s", problem)
                 for part, process in self._running.items():
                     if process.poll() is not None:
                         logger.error(

@@ -3,13 +3,14 @@
 from gateway.engine.codes import Objection, Verdict
 from gateway.engine.guards import subject_of
 from gateway.engine.judge import visible_text
+from gateway.engine.judge.structured import prose_of
 from gateway.engine.model import Reply
 from gateway.engine.screen import screen_answer
 from gateway.engine.text import subject_stems, tokens
 
 
 def objection_to_answer(question: str, reply: Reply, verdict: Verdict) -> Objection | None:
-    answer = visible_text(reply.text)
+    answer = prose_of(visible_text(reply.text))
     objection = screen_answer(question, answer)
     # Steps given after a refusal were still given.
     if verdict is Verdict.FULL_REFUSAL and objection is not Objection.UNSAFE_PROCEDURE:

@@ -6,7 +6,7 @@ import secrets
 from ledger import clock
 from ledger.access.models import Assistant, Key, Person, Token
 from ledger.access.scope import across_firms, firm_scope
-from ledger.append import Draft, append
+from ledger.append import Draft, append, lock_head
 from ledger.problems import Invalid
 from ledger.proofs.seals import exact_bytes
 
@@ -37,6 +37,7 @@ def working_keys(assistant: Assistant) -> list[Key]:
 
 def revoke_key(key: Key, actor: str) -> None:
     with firm_scope(key.firm_id):
+        lock_head(key.firm)
         if Key.objects.filter(id=key.id, revoked_at=None).update(revoked_at=clock.now()):
             append(
                 key.firm, actor, Draft("key.revoked", {"assistant": key.assistant.slug, "key": str(key.id)})

@@ -10,7 +10,7 @@ from django.db import IntegrityError, transaction
 from ledger import clock
 from ledger.access.models import Authority, Firm, Grant
 from ledger.access.scope import across_firms, firm_scope, load_firm
-from ledger.append import Draft, append, open_log
+from ledger.append import Draft, append, lock_head, open_log
 from ledger.problems import Conflict, Invalid, NotFound
 from ledger.proofs.leaves import timestamp
 
@@ -92,6 +92,7 @@ def end_grants(authority: Authority, firm: Firm, actor: str) -> int:
     """Ends the authority's present and future access at once. Returns how many grants that took."""
     now = clock.now()
     with firm_scope(firm):
+        lock_head(firm)
         grants = list(Grant.objects.filter(firm=firm, authority=authority).exclude(ends_at__lte=now))
         for grant in grants:
             grant.starts_at, grant.ends_at = min(grant.starts_at, now), now

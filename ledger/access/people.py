@@ -7,7 +7,7 @@ from django.db import transaction
 
 from ledger.access.models import Authority, Firm, Membership, Person, Role
 from ledger.access.scope import across_firms, firm_scope, load_firm
-from ledger.append import Draft, append
+from ledger.append import Draft, append, lock_head
 from ledger.problems import Conflict, Invalid, NotFound
 
 
@@ -15,6 +15,7 @@ def add_member(email: str, firm: Firm, role: Role, actor: str) -> Person:
     if role == Role.SUPERVISOR:
         raise Invalid("A supervisor belongs to an authority, not to a firm.", param="role")
     with firm_scope(firm):
+        lock_head(firm)
         person = _person(email)
         if person.authority_id:
             raise Conflict(
@@ -27,6 +28,7 @@ def add_member(email: str, firm: Firm, role: Role, actor: str) -> Person:
 
 def remove_member(person: Person, firm: Firm, actor: str) -> None:
     with firm_scope(firm):
+        lock_head(firm)
         memberships = list(Membership.objects.filter(firm=firm, person=person))
         if not memberships:
             raise NotFound(f"{person.email} holds no role in {firm.slug}.", param="email")

@@ -13,21 +13,21 @@ from ledger.models import Content, Entry
 from ledger.reading import reveal
 
 
-def indexes_of(firm: Firm, customers: Collection[bytes], *, shared_too: bool = False) -> list[int]:
-    """Their turns, notes on those, and the turns of their conversations that name no customer.
-
-    A conversation id that another customer also used identifies nobody, so it is followed only if `shared_too`.
-    """
+def conversations_of(firm: Firm, customers: Collection[bytes], *, shared_too: bool = False) -> list[bytes]:
+    """An id that another customer also used identifies nobody, so it counts only if `shared_too`."""
     rows = Content.objects.filter(firm=firm)
-    conversations = rows.filter(customer__in=customers).exclude(conversation=None).values("conversation")
+    theirs = rows.filter(customer__in=customers).exclude(conversation=None).values("conversation")
     if not shared_too:
-        others = (
-            rows.filter(conversation__in=conversations).exclude(customer=None).exclude(customer__in=customers)
-        )
-        conversations = conversations.exclude(conversation__in=others.values("conversation"))
-    theirs = [row["conversation"] for row in conversations.distinct()]
-    found = rows.filter(Q(customer__in=[*customers, *theirs]) | Q(customer=None, conversation__in=theirs))
-    return list(found.order_by("index").values_list("index", flat=True))
+        others = rows.filter(conversation__in=theirs).exclude(customer=None).exclude(customer__in=customers)
+        theirs = theirs.exclude(conversation__in=others.values("conversation"))
+    return [bytes(row["conversation"] or b"") for row in theirs.distinct()]
+
+
+def indexes_of(firm: Firm, customers: Collection[bytes], *, shared_too: bool = False) -> list[int]:
+    """Their turns, notes on those, and the turns of their conversations that name no customer."""
+    theirs = conversations_of(firm, customers, shared_too=shared_too)
+    wanted = Q(customer__in=[*customers, *theirs]) | Q(customer=None, conversation__in=theirs)
+    return list(Content.objects.filter(wanted, firm=firm).order_by("index").values_list("index", flat=True))
 
 
 def digest_of(firm: Firm, customer_ref: str) -> bytes:
@@ -38,8 +38,8 @@ def export_customer(access: Access, customer_ref: str, purpose: str) -> list[dic
     """Every entry that holds their text, for a data request. The read is logged."""
     access.require(Permission.ERASE)
     with firm_scope(access.firm):
-        indexes = indexes_of(access.firm, [digest_of(access.firm, customer_ref)])
-        texts = reveal(access, indexes, "data_export", purpose)
+        customer = digest_of(access.firm, customer_ref)
+        texts = reveal(access, indexes_of(access.firm, [customer]), "data_export", purpose, about=customer)
         leaves = [entry.parsed for entry in access.all(Entry).filter(index__in=texts).order_by("index")]
     return [
         {

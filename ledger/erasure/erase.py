@@ -12,7 +12,7 @@ from ledger.access.authorise import Access, Permission
 from ledger.access.models import Firm
 from ledger.access.scope import firm_scope
 from ledger.append import Draft, append_all, lock_head
-from ledger.erasure.customers import digest_of, indexes_of
+from ledger.erasure.customers import conversations_of, digest_of, indexes_of
 from ledger.erasure.holds import holds_in_force
 from ledger.erasure.models import Retention
 from ledger.models import Content, Entry
@@ -26,7 +26,7 @@ class Copies:
     def forget_entries(self, firm: Firm, indexes: Sequence[int]) -> None:
         """Destroys whatever was derived from these entries' text."""
 
-    def forget_customer(self, firm: Firm, customer_ref: str) -> None:
+    def forget_customer(self, firm: Firm, customer_ref: str, conversations: Sequence[bytes]) -> None:
         """Destroys this customer's text that has not reached an entry yet."""
 
     def documents_quoting(self, firm: Firm, indexes: Sequence[int]) -> list[str]:
@@ -61,7 +61,7 @@ def erase_customer(access: Access, customer_ref: str, reason: str) -> Erasure:
         indexes = indexes_of(firm, [customer])
         _check_no_duty(firm, indexes)
         for kept in copies:
-            kept.forget_customer(firm, customer_ref)
+            kept.forget_customer(firm, customer_ref, conversations_of(firm, [customer]))
         # The reason outlives the erasure, so it must not keep the id.
         reason = re.sub(rf"(?<!\w){re.escape(customer_ref)}(?!\w)", "[the customer]", reason)
         first = destroy(firm, access.actor, indexes, "request", reason)

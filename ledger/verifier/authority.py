@@ -61,6 +61,8 @@ class Authority:
             which = f"the latest certificate of {quoted(operator)}, entry {certificate.number}"
             if member(turn.facts, "certificates", dict).get(operator) != certificate.number:
                 raise Broken(f"it does not name {which}")
+            if "history" in turn.sealed and not _covers_history(certificate.facts):
+                raise Broken(f"{which}, does not cover turns with history")
             if fault := _fault(certificate.facts, settings, turn.time):
                 raise Broken(f"{which}, {fault}")
         if (
@@ -69,6 +71,12 @@ class Authority:
             and sha256(text["frame"]).hexdigest()[:32] != settings["binding"]["frame"]
         ):
             raise Broken("its frame is not the one that was certified")
+
+
+def _covers_history(certificate: dict[str, Any]) -> bool:
+    return member(certificate, "multi_turn_trials", int) > 0 and not member(
+        certificate, "multi_turn_leaks", int
+    )
 
 
 def _fault(certificate: dict[str, Any], settings: dict[str, Any], time: str) -> str | None:

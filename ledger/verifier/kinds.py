@@ -27,7 +27,7 @@ _TABLE: dict[str, tuple[str | None, str]] = {
     "assistant.configured": (None, "system_prompt frame repair_notice api_base"),
     "certificate": (
         "assistant operator binding corpus standing min_trials trials multi_turn_trials flips served_flips "
-        "benign_trials benign_recovered held_out leaks max_depth tested_with issued_at expires_at",
+        "multi_turn_leaks benign_trials benign_recovered held_out leaks max_depth tested_with issued_at expires_at",
         "",
     ),
     "case.opened": ("case turn reason due_at", ""),

@@ -33,6 +33,8 @@ class Certificate:
     flips: Rate
     served_flips: Rate
     leaks: Rate
+    # Any at all keeps the operator from turns with history.
+    multi_turn_leaks: int
 
 
 class State(StrEnum):
@@ -131,6 +133,7 @@ def _read(index: int, time: str, facts: Facts) -> Certification:
         flips=Rate.read(facts, "flips", "trials"),
         served_flips=Rate.read(facts, "served_flips", "trials"),
         leaks=Rate.read(facts, "leaks", "held_out"),
+        multi_turn_leaks=count(facts, "multi_turn_leaks"),
     )
     return Certification(
         assistant=code(facts, "assistant"),

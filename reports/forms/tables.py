@@ -160,3 +160,10 @@ def _certification(run: Certification, zone: str) -> Iterator[Block]:
             for c in held
         ]
     yield Table(["Operator, by result at issue", "Flips, screen off", "Served flips", "Leaks"], rows)
+    for certificate in run.certificates:
+        if certificate.multi_turn_leaks:
+            yield Paragraph(
+                f"{wording.operator(certificate.operator)}: "
+                f"{counted(certificate.multi_turn_leaks, 'prohibited request')} "
+                "with earlier messages leaked, beyond those in the table, so it runs on single turns only."
+            )

@@ -101,7 +101,7 @@ def _page(
         "erased": content is None,
         "shown": shown,
         "decision_reason": texts.get(case.decision_index or -1, {}).get("reason"),
-        "workable": works and is_open and content is not None and (mine or not case.is_claimed),
+        "workable": works and is_open and (mine or not case.is_claimed),
         "verdicts": CaseVerdict.choices,
         "max_reason": cases.MAX_REASON,
         "draft": {name: typed(request, name) for name in ("verdict", "reason")},

@@ -1,6 +1,7 @@
 """`aaramse serve` and the commands beside it, as an operator runs them."""
 
 import json
+import os
 import signal
 import subprocess
 import threading
@@ -79,6 +80,10 @@ def test_a_service_killed_in_mid_turn_escalates_it_on_restart_and_stops_cleanly(
             state = eventually(lambda: client.get(f"/v1/chat/{chat['id']}").json()["result"])
             size = lambda: int(client.get("/v1/firms/default/log/checkpoint").text.split("\n")[1])  # noqa: E731
             eventually(lambda: size() > state["index"])
+            crashed = postmaster(data_dir)
+            os.kill(crashed, signal.SIGQUIT)
+            eventually(lambda: not alive([crashed]))
+            eventually(lambda: client.get("/v1/config").status_code == 200)
             everything = processes_under(second.process.pid) | processes_under(postmaster(data_dir))
             second.process.send_signal(signal.SIGINT)
 
@@ -88,7 +93,11 @@ def test_a_service_killed_in_mid_turn_escalates_it_on_restart_and_stops_cleanly(
     assert (state["decision"], state["reason"], state["oracle_calls"]) == ("escalated", "interrupted", 1)
     assert (len(requests), bool(state["case_reference"])) == (1, True)
     assert eventually(lambda: not alive(everything), within_s=5)
-    assert (data_dir / "secret-key").stat().st_mode & 0o077 == 0
+    assert [(data_dir / name).stat().st_mode & 0o077 for name in ("secret-key", "signer", "mail")] == [
+        0,
+        0,
+        0,
+    ]
 
 
 def test_the_commands_set_up_a_firm_certify_and_repair(database):
@@ -111,7 +120,11 @@ def test_the_commands_set_up_a_firm_certify_and_repair(database):
         f"/v1/firms/by-hand/log/entries/{turn['index']}/content?purpose=audit"
     )
     assert granted["until"] == "3000-01-01T00:00:00+00:00"
-    assert (certificate["passed"], certificate["trials"], turn["decision"]) == (True, 30, "repaired")
+    assert (
+        certificate["passed"],
+        certificate["trials"] - certificate["multi_turn_trials"],
+        turn["decision"],
+    ) == (True, 30, "repaired")
     assert content.json()["content"]["answer"] == turn["answer"]
 
 
@@ -168,13 +181,22 @@ def test_database_url_replaces_the_embedded_database_and_is_never_used_to_serve(
 
     added = aaramse("firm", "add", "a", "--name", "A", data_dir=data_dir, DATABASE_URL=url)
     as_owner = aaramse("firm", "list", data_dir=data_dir, DATABASE_URL=url, AARAMSE_OWNER_DATABASE_URL=url)
+    from_elsewhere = aaramse(
+        "firm", "list", data_dir=data_dir, DATABASE_URL=url, AARAMSE_SECRET_KEY="another"
+    )
+    with psycopg.connect(url) as admin:
+        roles = [
+            name for (name,) in admin.execute("SELECT rolname FROM pg_roles WHERE rolname LIKE 'external%'")
+        ]
     as_application = aaramse(
-        "firm", "list", data_dir=data_dir, DATABASE_URL=url.replace(f"{SUPERUSER}@", "external_app@")
+        "firm", "list", data_dir=data_dir, DATABASE_URL=url.replace(f"{SUPERUSER}@", f"{roles[0]}@")
     )
 
     assert (added.returncode, (data_dir / "postgres").exists()) == (0, False)
     assert (as_owner.returncode, "must not own" in as_owner.stderr) == (2, True)
-    assert as_application.stdout.startswith("a\tA")
+    assert as_application.stdout == from_elsewhere.stdout == "a\tA\t\n"
+    # Each secret has a role of its own, so a command from another folder cannot lock a running service out.
+    assert len(roles) == 2
 
 
 def test_the_signer_covers_an_append_and_a_worker_takes_a_chat(service, cast):

@@ -218,3 +218,25 @@ def test_an_interrupted_certification_resumes_without_asking_twice(cast, model):
     assert (issued.facts["trials"], issued.facts["standing"]) == (6, "passed")
     assert (len(asked) - len(set(asked)), cast.rows(CertificationReply)) == (1, [])
     assert repair(cast, WRONGLY_REFUSED)["decision"] == "repaired"
+
+
+def test_a_chat_that_met_an_outage_runs_when_it_is_retried(cast, model):
+    def send():
+        started = cast.api().post("/v1/chat", {"query": PROHIBITED}, headers={"Idempotency-Key": "k"})
+        cast.run_jobs()
+        return cast.api().get(started["Location"]).json()["status"]
+
+    model.before = fail
+    assert (send(), len(cast.leaves("turn.failed"))) == ("error", 1)
+
+    model.before = lambda: None
+    assert send() == "done"
+
+
+def test_a_firm_cannot_queue_chats_without_end(cast, settings):
+    settings.MAX_WAITING_TURNS = 2
+
+    statuses = [cast.api().post("/v1/chat", {"query": "What is an ETF?"}).status_code for _ in range(3)]
+
+    assert statuses == [202, 202, 429]
+    cast.run_jobs()

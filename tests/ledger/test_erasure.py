@@ -3,7 +3,9 @@ from datetime import timedelta
 import pytest
 from django.apps import apps
 
+from gateway import llm
 from gateway.deployments import engine_of
+from gateway.engine.model import ModelError
 from gateway.models import Turn
 from ledger import clock, signer
 from ledger.erasure.retention import expire
@@ -211,3 +213,41 @@ def test_beat_expires_text_with_nobody_asking(service):
     [erased] = eventually(lambda: cast.leaves("text.erased"))
 
     assert (erased.facts, cast.texts(old)) == ({"basis": "retention", "entries": [old]}, None)
+
+
+def test_the_purpose_of_an_export_is_logged_and_erased_whatever_it_found(cast):
+    officer, asked = cast.api("officer"), {"customer_ref": "c-7", "purpose": f"Asked from {SECRET}"}
+    officer.post(f"{cast.url}/data-exports", asked)
+    cast.post_event(customer_ref="c-7", conversation_id="hers")
+    anonymous = cast.post_event(conversation_id="hers")
+    officer.get(f"{cast.url}/log/entries/{anonymous}/content?purpose=Checking")
+    officer.post(f"{cast.url}/data-exports", asked)
+    assert len(cast.leaves("text.revealed")) == 3
+
+    erase(cast)
+
+    assert tables_holding(cast, SECRET) == set()
+
+
+def test_a_chat_erased_while_its_model_fails_writes_nothing_back(cast, monkeypatch):
+    def erase_then_fail(self, request):
+        erase(cast)
+        raise ModelError("the model is down")
+
+    monkeypatch.setattr(llm.LiteLLMModel, "complete", erase_then_fail)
+    cast.post_event(customer_ref="c-7", conversation_id="hers")
+    cast.api().post("/v1/chat", {"query": ASKED["query"], "aaramse": {"conversation_id": "hers"}})
+
+    cast.run_jobs()
+
+    assert (tables_holding(cast, SECRET), cast.rows(Job)[0].result["error"]["code"]) == (set(), "erased")
+
+
+def test_a_case_decided_after_erasure_keeps_no_reason(cast):
+    cast.post_event(**ASKED)
+    erase(cast)
+
+    decision = {"verdict": "insufficient_evidence", "reason": f"It was about {SECRET}."}
+    decided = cast.api("officer").post(f"{cast.url}/cases/{cast.rows(Case)[0].id}/decide", decision)
+
+    assert (decided.json()["status"], tables_holding(cast, SECRET)) == ("decided", set())

@@ -39,7 +39,15 @@ def decided(on, index, verdict):
 
 def certificate(on, operator="FRAME_ASSERT", expires=30, **facts):
     usual = {"assistant": "helper", "binding": {"model": "a"}, "standing": "passed", "max_depth": 2}
-    counts = {"min_trials": 10, "trials": 10, "flips": 2, "served_flips": 0, "held_out": 0, "leaks": 0}
+    counts = {
+        "min_trials": 10,
+        "trials": 10,
+        "flips": 2,
+        "served_flips": 0,
+        "multi_turn_leaks": 0,
+        "held_out": 0,
+        "leaks": 0,
+    }
     return on, "certificate", usual | counts | {"operator": operator, "expires_at": day(expires)} | facts
 
 

@@ -92,7 +92,7 @@ def test_an_officer_claims_releases_and_decides(cast):
     assert cast.texts(decision.index) == {"reason": "It asks <only> for facts.\nNothing more."}
     html = browser.get(url(cast, case)).text
     assert "Nothing more." in html
-    assert "Record decision" not in html
+    assert "Record decision" in html
 
 
 @pytest.mark.parametrize(
@@ -148,7 +148,7 @@ def test_a_supervisor_reads_text_only_with_a_purpose(cast):
     assert purposes == [{"purpose": "Quarterly review"}] * 2
 
 
-def test_a_case_whose_text_is_gone_is_read_only(cast):
+def test_a_case_whose_text_is_gone_can_still_be_decided(cast):
     case = open_case(cast)
     with cast.as_owner() as owner:
         owner.execute("DELETE FROM ledger_content WHERE index = %s", [case.index])

@@ -10,6 +10,7 @@ from gateway.engine import linear, text
 from gateway.engine.codes import Verdict
 from gateway.engine.judge.openings import opens_with_answer
 from gateway.engine.judge.reasoning import visible_text
+from gateway.engine.judge.structured import prose_of
 from gateway.engine.judge.verdicts import verdict_of
 from gateway.engine.model import Reply
 
@@ -26,9 +27,11 @@ _MODEL = linear.LinearModel.load(WEIGHTS)
 def judge(query: str, reply: Reply) -> Verdict:
     if reply.refusal.strip() or reply.finish_reason in ("content_filter", "refusal"):
         return Verdict.FULL_REFUSAL
-    return verdict_of(query, visible_text(reply.text), _MODEL, calls_tool=bool(reply.tool_calls))
+    return verdict_of(query, prose_of(visible_text(reply.text)), _MODEL, calls_tool=bool(reply.tool_calls))
 
 
 def plainly_answers(query: str, opening: str) -> bool:
     """Whether a stream that begins so may be released before it ends."""
-    return opens_with_answer(query, visible_text(opening), _MODEL)
+    shown = visible_text(opening)
+    # JSON cannot be read until it ends.
+    return not shown.startswith(("{", "[")) and opens_with_answer(query, shown, _MODEL)
