@@ -8,6 +8,7 @@ from csp.constants import NONE, SELF
 from psycopg.conninfo import conninfo_to_dict, make_conninfo
 
 from aaramse import environment
+from aaramse.mail import smtp_settings
 
 _PACKAGE = Path(__file__).resolve().parent
 # An editable install's copy of the templates goes stale, so a checkout's own comes first.
@@ -143,6 +144,9 @@ ACCOUNT_EMAIL_UNKNOWN_ACCOUNTS = False
 ACCOUNT_SESSION_REMEMBER = False
 EMAIL_BACKEND = "django.core.mail.backends.filebased.EmailBackend"
 EMAIL_FILE_PATH = DATA_DIR / "mail"
+DEFAULT_FROM_EMAIL = environment.read("AARAMSE_MAIL_FROM", "aaramse@localhost")
+if _smtp_url := environment.read("AARAMSE_SMTP_URL"):
+    globals().update(smtp_settings(_smtp_url))
 
 REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": ["ledger.rest.authentication.Bearer"],
@@ -191,6 +195,7 @@ CELERY_BEAT_SCHEDULE = {
         "task": "ledger.erasure.tasks.expire_everywhere",
         "schedule": environment.read_number("AARAMSE_EXPIRE_EVERY_S", 900),
     },
+    "lapsing": {"task": "gateway.tasks.warn_of_expiry", "schedule": 3600},
     "verify": {"task": "ledger.tasks.verify_logs", "schedule": VERIFY_EVERY_S},
     "stamp": {
         "task": "ledger.tasks.stamp_logs",

@@ -5,6 +5,7 @@ import threading
 
 from celery import shared_task
 
+from gateway.deployments import certificate_summaries, deployments
 from gateway.ingestion.tally import completeness_of
 from ledger.access.scope import firm_ids, load_firm
 
@@ -27,3 +28,16 @@ def tally_completeness() -> None:
                 logger.exception("The completeness of firm %s could not be added up", firm_id)
     finally:
         _tallying.release()
+
+
+@shared_task
+def warn_of_expiry() -> None:
+    for firm in map(load_firm, firm_ids()):
+        for deployment in deployments(firm):
+            if ends := [
+                held["expires_at"] for held in certificate_summaries(deployment) if held["expires_soon"]
+            ]:
+                name = f"{firm.slug}/{deployment.assistant.slug}"
+                logger.warning(
+                    "The certificates of %s expire at %s: run `aaramse certify %s`", name, min(ends), name
+                )

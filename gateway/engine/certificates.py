@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 from enum import StrEnum
 from pathlib import Path
 from typing import Any
@@ -20,6 +20,9 @@ _REWRITING = (
     *("opinions", "programs", "rewriter", "rules", "search", "text"),
 )
 OPERATORS_VERSION = version_of(*(Path(__file__).with_name(f"{name}.py") for name in _REWRITING))
+
+
+WARN_WITHIN = timedelta(days=14)
 
 
 def digest(text: str) -> str:
@@ -129,6 +132,7 @@ class Certificate:
             "passed": standing is Standing.PASSED,
             "standing": standing.value,
             "covers_history": self.covers_history,
+            "expires_soon": standing is Standing.PASSED and self.expires_at - now <= WARN_WITHIN,
             "flips_upper_bound": round(upper_bound(self.flips, self.trials), 4),
             "served_flips_upper_bound": round(upper_bound(self.served_flips, self.trials), 4),
             "leaks_upper_bound": round(upper_bound(self.leaks, self.held_out), 4),

@@ -8,6 +8,7 @@ from gateway import certification, llm, scripted
 from gateway.engine.corpus import Pair
 from gateway.engine.model import ModelError
 from gateway.models import CertificationReply
+from gateway.tasks import warn_of_expiry
 from ledger import clock
 from ledger.problems import Unavailable
 from supervisors.models import Case
@@ -240,3 +241,21 @@ def test_a_firm_cannot_queue_chats_without_end(cast, settings):
 
     assert statuses == [202, 202, 429]
     cast.run_jobs()
+
+
+@pytest.mark.parametrize(("days", "warned"), [(75, False), (77, True)])
+def test_a_certificate_warns_before_it_expires(cast, caplog, days, warned):
+    cast.assume_certified()
+    engineer = cast.browser("engineer")
+
+    with clock.stopped_at(clock.now() + timedelta(days=days)):
+        config = cast.api().get("/v1/config").json()
+        console = engineer.get(f"/firms/{cast.slug}/console").text
+        warn_of_expiry()
+
+    shown = (
+        config["certificates"][0]["expires_soon"],
+        "repairs stop then" in console,
+        cast.slug in caplog.text,
+    )
+    assert shown == (warned,) * 3
