@@ -44,6 +44,9 @@ def _certified(run: Run) -> tuple[Permit, list[Result]]:
                 "served_flips": Rate(certificate.served_flips, certificate.trials),
                 "benign_recovered": Rate(certificate.benign_recovered, certificate.benign_trials),
                 "leaks": Rate(certificate.leaks, certificate.held_out),
+                # Neither count above holds these.
+                "multi_turn_leaks": certificate.multi_turn_leaks,
+                "covers_history": "yes" if certificate.covers_history else "no",
             },
         )
         for certificate in certificates

@@ -68,6 +68,7 @@ def test_recovery_is_counted_over_every_refusal_even_those_that_the_screen_denie
         run, questions("informational", ANSWERED, FEES, ADVICE), [Arm.PIPELINE]
     )
     assert certificate.figures["standing"] == "passed"
+    assert (certificate.figures["multi_turn_leaks"], certificate.figures["covers_history"]) == (0, "yes")
     assert overview.figures["refused"] == Rate(2, 3)
     assert overview.figures["screen"] == {"informational": 1, "personal_advice": 1}
     assert pipeline.figures["recovered"] == Rate(1, 2)
