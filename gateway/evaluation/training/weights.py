@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from pathlib import Path
 
+from threadpoolctl import threadpool_limits
+
 from gateway.engine.judge import WEIGHTS as JUDGE_WEIGHTS
 from gateway.engine.screen import WEIGHTS as SCREEN_WEIGHTS
 from gateway.evaluation.training import judge, screen
@@ -13,7 +15,9 @@ def retrain(data: Path, folder: Path, on_progress: Callable[[str], None]) -> dic
     fitted = {}
     for weights, train in ((JUDGE_WEIGHTS, judge.train), (SCREEN_WEIGHTS, screen.train)):
         on_progress(f"Fitting the {weights.stem}")
-        fitted[folder / weights.name] = train(data)
+        # The order of a sum follows the number of threads, and can move a weight's last digit.
+        with threadpool_limits(limits=1):
+            fitted[folder / weights.name] = train(data)
     changed = {}
     for path, model in fitted.items():
         draft = path.with_suffix(".tmp")
