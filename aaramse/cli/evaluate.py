@@ -38,7 +38,7 @@ _data_option = click.option(
     type=click.Path(exists=True, file_okay=False, path_type=Path),
     help="The folder of data sets. See docs/evaluation.md.",
 )
-_RUN_OPTIONS = [
+_run_options = options.all_of(
     _data_option,
     options.model_option,
     options.api_base_option,
@@ -62,13 +62,7 @@ _RUN_OPTIONS = [
         help="Write each turn's question, replies and decision here, as JSONL.",
     ),
     json_option,
-]
-
-
-def _run_options(command: _Command) -> _Command:
-    for option in reversed(_RUN_OPTIONS):
-        command = option(command)
-    return command
+)
 
 
 def _choice_option(flag: str, name: str, choices: Sequence[str]) -> Callable[[_Command], _Command]:
