@@ -9,9 +9,8 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from ledger.access.authorise import Access, Permission, authorised
-from ledger.checkpoints import covering_checkpoint, latest_checkpoint
-from ledger.models import Entry, Log
-from ledger.problems import Unavailable
+from ledger.checkpoints import covering_checkpoint, head_of, latest_checkpoint
+from ledger.models import Entry
 from ledger.reading import reveal
 from ledger.rest.fields import Fields
 from ledger.rest.pages import page
@@ -27,12 +26,12 @@ def shown_leaf(entry: Entry) -> dict[str, object]:
 
 @documented("log_key", {(200, "text/plain"): STRING})
 @api_view(["GET"])
-@authorised(Permission.READ_PROOFS)
+@authorised(Permission.READ_PROOFS, scoped=False)
 def key(request: Request, access: Access) -> HttpResponse:
     """The log's verifier key. Pin it by another channel before relying on it."""
-    if not (verifier_key := access.get(Log).verifier_key):
-        raise Unavailable("The signer has not made this log's key yet.", code="no_checkpoint")
-    return HttpResponse(f"{verifier_key}\n", content_type=TEXT)
+    if not head_of(access.firm).verifier_key:
+        covering_checkpoint(access.firm, timeout_s=5)  # A new firm's key comes with its first checkpoint.
+    return HttpResponse(f"{head_of(access.firm).verifier_key}\n", content_type=TEXT)
 
 
 @documented("log_checkpoint", {(200, "text/plain"): STRING})

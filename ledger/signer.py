@@ -1,9 +1,11 @@
 """Signs checkpoints. Its key and its last tree live outside Postgres, so a restored backup cannot fork a log."""
 
 import logging
+import math
 import secrets
 import threading
 import time
+from collections.abc import Iterator, Mapping
 from datetime import timedelta
 from uuid import UUID
 
@@ -26,22 +28,41 @@ POLL_S = 0.5
 IDLE = timedelta(hours=1)
 # How often a log that has not grown is held to the signer's memory again.
 _RECHECK_S = 60
+_RECHECKS_A_ROUND = 10
 
 
 def run(stop: threading.Event) -> None:
     """The signer process: signs each log that has grown, until told to stop."""
-    seen: dict[UUID, tuple[int, float]] = {}
+    rounds = Rounds()
     while not stop.is_set():
         try:
-            for firm_id, size in across_firms("aaramse_log_sizes"):
-                last_size, checked_at = seen.get(firm_id, (-1, 0.0))
-                if size != last_size or time.monotonic() - checked_at > _RECHECK_S:
-                    sign(load_firm(firm_id))
-                    seen[firm_id] = size, time.monotonic()
+            for firm_id in rounds.due(dict(across_firms("aaramse_log_sizes"))):
+                sign(load_firm(firm_id))
         except (DatabaseError, OSError) as error:
             logger.warning("The signer will try again after %s", type(error).__name__)
             connection.close()
         stop.wait(POLL_S)
+
+
+class Rounds:
+    """Logs that have grown come first, so that rechecking many idle ones never delays a checkpoint."""
+
+    def __init__(self) -> None:
+        # Each log's size and time at its last visit.
+        self._seen: dict[UUID, tuple[int, float]] | None = None
+
+    def due(self, sizes: Mapping[UUID, int]) -> Iterator[UUID]:
+        """A log counts as visited once the caller asks for the next."""
+        if self._seen is None:
+            self._seen = {firm_id: (size, -math.inf) for firm_id, size in sizes.items()}
+        seen, now = self._seen, time.monotonic()
+        grown = [
+            firm_id for firm_id, size in sizes.items() if firm_id not in seen or seen[firm_id][0] != size
+        ]
+        stale = [f for f in sizes if f in seen and seen[f][0] == sizes[f] and now - seen[f][1] > _RECHECK_S]
+        for firm_id in [*grown, *sorted(stale, key=lambda f: seen[f][1])[:_RECHECKS_A_ROUND]]:
+            yield firm_id
+            seen[firm_id] = sizes[firm_id], time.monotonic()
 
 
 def sign(firm: Firm) -> None:

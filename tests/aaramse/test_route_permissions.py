@@ -104,6 +104,8 @@ class Furnished(Cast):
         path = path.replace("<slug:firm>", self.slug).replace("<int:index>", "0")
         path = path.replace("<uuid:id>", str((ids or self.ids).get(subject)))
         signer.sign(self.firm)
+        if path.endswith("log/pack"):
+            path += "?text=maybe"  # A good request would wait for a signer.
         return getattr(client, method.lower())(f"/v1/{path}").status_code
 
 

@@ -39,6 +39,11 @@ def alive(pids):
     ]
 
 
+def signed_size(client, slug):
+    response = client.get(f"/v1/firms/{slug}/log/checkpoint")
+    return int(response.text.split("\n")[1]) if response.is_success else 0
+
+
 def postmaster(data_dir):
     return int((data_dir / "postgres" / "data" / "postmaster.pid").read_text().split()[0])
 
@@ -78,8 +83,7 @@ def test_a_service_killed_in_mid_turn_escalates_it_on_restart_and_stops_cleanly(
         with Service(data_dir, *options, **variables) as second:
             client = second.client("first-key")
             state = eventually(lambda: client.get(f"/v1/chat/{chat['id']}").json()["result"])
-            size = lambda: int(client.get("/v1/firms/default/log/checkpoint").text.split("\n")[1])  # noqa: E731
-            eventually(lambda: size() > state["index"])
+            eventually(lambda: signed_size(client, "default") > state["index"])
             crashed = postmaster(data_dir)
             os.kill(crashed, signal.SIGQUIT)
             eventually(lambda: not alive([crashed]))
@@ -204,7 +208,7 @@ def test_the_signer_covers_an_append_and_a_worker_takes_a_chat(service, cast):
     index = client.post("/v1/events", json=event()).json()["index"]
     chat = client.post("/v1/chat", json={"query": "What is an ETF?"}).json()
 
-    assert eventually(lambda: int(client.get(f"{cast.url}/log/checkpoint").text.split("\n")[1]) > index)
+    assert eventually(lambda: signed_size(client, cast.slug) > index)
     assert (
         eventually(lambda: client.get(f"/v1/chat/{chat['id']}").json()["result"])["decision"] == "passthrough"
     )

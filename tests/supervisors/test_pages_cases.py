@@ -92,7 +92,7 @@ def test_an_officer_claims_releases_and_decides(cast):
     assert cast.texts(decision.index) == {"reason": "It asks <only> for facts.\nNothing more."}
     html = browser.get(url(cast, case)).text
     assert "Nothing more." in html
-    assert "Record decision" in html
+    assert "Record decision" not in html
 
 
 @pytest.mark.parametrize(
@@ -154,7 +154,7 @@ def test_a_case_whose_text_is_gone_can_still_be_decided(cast):
         owner.execute("DELETE FROM ledger_content WHERE index = %s", [case.index])
     html = cast.browser("officer").get(url(cast, case)).text
     assert "no longer held" in html
-    assert "Record decision" not in html
+    assert "Record decision" in html
     assert listed(cast) == [case.id]
 
 
