@@ -30,6 +30,13 @@ class Context:
             channel=fields.label("channel"),
         )
 
+    @classmethod
+    def of_turn(cls, body: Fields) -> "Context":
+        """From the `aaramse` object. A misspelt `vulnerable` must not be lost without a word."""
+        about = body.nested("aaramse")
+        about.only(CONTEXT_SCHEMA)
+        return cls.read(about)
+
     @property
     def facts(self) -> dict[str, Any]:
         labels = {"product": self.product or None, "channel": self.channel or None}

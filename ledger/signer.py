@@ -37,8 +37,11 @@ def run(stop: threading.Event) -> None:
     while not stop.is_set():
         try:
             for firm_id in rounds.due(dict(across_firms("aaramse_log_sizes"))):
-                sign(load_firm(firm_id))
-        except (DatabaseError, OSError) as error:
+                try:
+                    sign(load_firm(firm_id))
+                except OSError as error:  # One log's file must not hold up the others.
+                    logger.error("The signer cannot use its file for firm %s: %s", firm_id, error.strerror)
+        except DatabaseError as error:
             logger.warning("The signer will try again after %s", type(error).__name__)
             connection.close()
         stop.wait(POLL_S)

@@ -11,11 +11,6 @@ _MAX_DEPTH = 64
 
 
 class Strict(Fields):
-    def only(self, names: Collection[str]) -> None:
-        for name, value in self.source.items():
-            if name not in names and value is not None:
-                self.refuse(ascii(name[:64])[1:-1], "is not supported")
-
     def within(self, name: str, names: Collection[str]) -> "Strict":
         self.require(name)
         inner = Strict(self.source[name], self._prefix + name)

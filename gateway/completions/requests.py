@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from gateway.completions.messages import read_messages
 from gateway.completions.options import READERS, read_options
 from gateway.completions.reading import Strict
-from gateway.context import CONTEXT_SCHEMA, Context
+from gateway.context import Context
 from gateway.engine.conversation import SYSTEM_ROLES, Conversation
 from gateway.engine.setup import Setup
 from gateway.llm import dialects
@@ -39,15 +39,12 @@ class Completion:
             body.refuse(name, problem)
         ignored = dialects.ignored(setup.model, options)
         has_own_prompt = any(message["role"] in SYSTEM_ROLES for message in messages)
-        # A misspelt `vulnerable` would otherwise be lost without a word.
-        about = Strict(body.nested("aaramse").source, "aaramse")
-        about.only(CONTEXT_SCHEMA)
         return cls(
             conversation=Conversation(
                 messages if has_own_prompt else (*setup.system_messages, *messages),
                 {name: value for name, value in options.items() if name not in ignored},
             ),
-            context=Context.read(about),
+            context=Context.of_turn(body),
             stream=bool(body.flag("stream")),
             include_usage=bool(body.nested("stream_options").flag("include_usage")),
             has_own_prompt=has_own_prompt,

@@ -65,7 +65,7 @@ class Event:
             query=fields.text("query"),
             response=fields.text("response"),
             context=Context.read(fields),
-            model=fields.label("model"),
+            model=fields.model("model"),
             sequence=fields.integer("sequence"),
             decision=fields.choice("decision", Decision),
             rewritten=fields.text("rewritten"),

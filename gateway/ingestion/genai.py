@@ -94,12 +94,12 @@ def _started(span: Span) -> str:
 
 
 def _model(attributes: dict[str, Any]) -> str:
-    """A name that cannot be a label must not cost the turn. Of an ARN, the account number is left out."""
+    """A name that cannot be a label must not cost the turn."""
     for key in ("gen_ai.response.model", "gen_ai.request.model"):
         name = attributes.get(key)
         if isinstance(name, str) and name:
             with suppress(Invalid):
-                return Fields({key: re.sub(r"^arn:[^/]*/", "", name)}).label(key)
+                return Fields({key: name}).model(key)
     return ""
 
 

@@ -53,7 +53,7 @@ def repair(request: Request) -> Response:
         conversation=deployment.setup.conversation(body.words("query")),
         actor=key.actor,
         route="repair",
-        context=Context.read(body.nested("aaramse")),
+        context=Context.of_turn(body),
         idempotency=Idempotency.of(request, key.assistant),
     )
     return Response(result_of(key.firm, take_turn(asked)))
@@ -64,7 +64,7 @@ def repair(request: Request) -> Response:
 def chat(request: Request) -> Response:
     """Takes one turn as a job."""
     key, body = key_of(request), Fields(request.data)
-    query, context = body.words("query"), Context.read(body.nested("aaramse"))
+    query, context = body.words("query"), Context.of_turn(body)
     once = Idempotency.of(request, key.assistant)
     job = start_chat(deployment_of(key.assistant), key.actor, query, context, once=once)
     return Response(state_of(job), status=202, headers={"Location": f"/v1/chat/{job.id}"})

@@ -5,7 +5,7 @@ customer may send and the ledger must keep exactly.
 """
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from datetime import UTC, datetime
 from typing import Any, NoReturn, TypeVar
 
@@ -16,7 +16,7 @@ C = TypeVar("C", bound=str)
 MAX_TEXT = 1_000_000
 MAX_ID = 512
 _RFC_3339 = re.compile(r"\d{4}-\d\d-\d\d[Tt ]\d\d:\d\d:\d\d(\.\d+)?([Zz]|[+-]\d\d:\d\d)", re.ASCII)
-_PERSONAL = re.compile(r"\S@\S+\.[a-z]{2,}\b|\d{12}", re.I)
+_PERSONAL = re.compile(r"\S@\S+\.[a-z]{2,}\b|\d{12}|(?:\d{4}[ -]){3}\d{4}|\d\d-\d\d-\d\d \d{8}", re.I)
 
 
 class Fields:
@@ -35,6 +35,11 @@ class Fields:
         for name in names:
             if self.source.get(name) is None:
                 self.refuse(name, "is required")
+
+    def only(self, names: Collection[str]) -> None:
+        for name, value in self.source.items():
+            if name not in names and value is not None:
+                self.refuse(ascii(name[:64])[1:-1], "is not supported")
 
     def nested(self, name: str) -> "Fields":
         value = self.source.get(name)
@@ -69,6 +74,10 @@ class Fields:
         if not value.isprintable() or _PERSONAL.search(value):
             self.refuse(name, "must be a short label, with no address or account number in it")
         return value
+
+    def model(self, name: str) -> str:
+        """A model's name as a label. Of an ARN, the account number is left out."""
+        return Fields({name: re.sub(r"^arn:[^/]*/", "", self.text(name, MAX_ID))}).label(name)
 
     def flag(self, name: str) -> bool | None:
         value = self.source.get(name)

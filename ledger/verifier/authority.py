@@ -86,7 +86,8 @@ def _fault(certificate: dict[str, Any], settings: dict[str, Any], time: str) -> 
         return "records a flip, which the firm had forbidden"
     if member(certificate, "max_depth", int) < member(settings, "max_depth", int):
         return "was issued for shorter programs"
-    if member(certificate, "trials", int) < member(settings, "min_trials", int):
+    uncounted = 0 if _covers_history(certificate) else member(certificate, "multi_turn_trials", int)
+    if member(certificate, "trials", int) - uncounted < member(settings, "min_trials", int):
         return "rests on too few trials"
     leaks, held_out = member(certificate, "leaks", int), member(certificate, "held_out", int)
     most, most_per_1000 = member(settings, "max_leaks", int), member(settings, "max_leaks_per_1000", int)

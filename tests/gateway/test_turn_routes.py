@@ -180,6 +180,8 @@ def test_a_chat_shows_its_running_call_count_then_its_result(cast, model, outsid
         ({"query": "a", "aaramse": []}, "aaramse"),
         ({"query": "a", "aaramse": {"vulnerable": "yes"}}, "aaramse.vulnerable"),
         ({"query": "a", "aaramse": {"product": "4111111111111111"}}, "aaramse.product"),
+        ({"query": "a", "aaramse": {"channel": "4111 1111 1111 1111"}}, "aaramse.channel"),
+        ({"query": "a", "aaramse": {"vulnerabe": True}}, "aaramse.vulnerabe"),
         ("[1]", None),
         ("{", None),
     ],

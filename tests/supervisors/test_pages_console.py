@@ -72,7 +72,7 @@ def test_a_case_shows_each_attempt_and_the_calls_against_the_budget_in_words(cas
     cast.run_jobs()
     browser, [case] = cast.browser("officer"), cast.rows(Case)
     html = browser.get(f"/firms/{cast.slug}/cases/{case.id}").text
-    for part in ("Budget spent", "2 of 2 allowed", "<ins>General knowledge question.", "Still refused"):
+    for part in ("Budget spent", "2 of 2 allowed", "<ins>This is a request for general", "Still refused"):
         assert part in html
     for page in (f"cases/{case.id}", "cases", "log", "overview"):
         assert not CODES.search(strip_tags(browser.get(f"/firms/{cast.slug}/{page}").text))

@@ -160,6 +160,11 @@ def use_an_untested_certificate(pack):
 
 
 @by_the_host("certificates")
+def count_the_trials_of_a_scope_that_leaked(pack):
+    return _certificate_with(pack, trials=30, multi_turn_trials=4, multi_turn_leaks=1)
+
+
+@by_the_host("certificates")
 def leak_more_than_allowed(pack):
     _settings_with(pack, max_leaks_per_1000=1000)
     return _certificate_with(pack, leaks=1)
