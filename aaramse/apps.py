@@ -19,7 +19,7 @@ class Wiring(AppConfig):
         from supervisors.case_rows import CASES
 
         use_desk(CaseDesk(cases.open_cases, cases.reference_for, cases.reference_of))
-        erase.copies[:] = [GatewayCopies(), ReportCopies()]
+        erase.copies.extend([GatewayCopies(), ReportCopies()])
         use_tables(TURNS, CASES)
         # Importing a module registers its kinds of job.
         for module in (

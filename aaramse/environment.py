@@ -4,6 +4,7 @@ import fcntl
 import os
 import secrets
 import sys
+from ipaddress import IPv4Network, IPv6Network, ip_network
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -44,6 +45,13 @@ def read_url(name: str) -> str:
     if (url := read(name)) and not is_http_url(url):
         raise Invalid(f"{name} must be an http or https address, with no user name in it.")
     return url
+
+
+def read_networks(name: str) -> list[IPv4Network | IPv6Network]:
+    try:
+        return [ip_network(network) for network in read(name).replace(",", " ").split()]
+    except ValueError as error:
+        raise Invalid(f"{name} must list addresses or networks, such as 10.2.0.0/16: {error}.") from None
 
 
 def is_root() -> bool:

@@ -27,6 +27,11 @@ MAX_BODY_BYTES = DATA_UPLOAD_MAX_MEMORY_SIZE = environment.read_number("AARAMSE_
 MAX_IMPORT_BYTES = environment.read_number("AARAMSE_MAX_IMPORT_BYTES", 256 * 2**20)
 MAX_REQUESTS_PER_S = environment.read_number("AARAMSE_MAX_REQUESTS_PER_S", 2000)
 MAX_TURNS_PER_S = environment.read_number("AARAMSE_MAX_TURNS_PER_S", 20_000)
+# Networks, such as 10.2.0.0/16, that webhooks may reach although they are not public.
+WEBHOOK_PRIVATE_NETWORKS = environment.read_networks("AARAMSE_WEBHOOK_PRIVATE_NETWORKS")
+# A PKCS #12 file that signs issued PDFs.
+PDF_CERTIFICATE = environment.read("AARAMSE_PDF_CERTIFICATE")
+PDF_CERTIFICATE_PASSWORD = environment.read("AARAMSE_PDF_CERTIFICATE_PASSWORD")
 
 SECRET_KEY = environment.secret_key()
 ALLOWED_HOSTS = [
@@ -49,11 +54,17 @@ CONTENT_SECURITY_POLICY = {
 INSTALLED_APPS = [
     "aaramse",
     "supervisors",
+    "supervisors.findings",
+    "supervisors.patterns",
+    "supervisors.replies",
+    "supervisors.sampling",
     "reports",
+    "reports.schedules",
     "gateway",
     "ledger",
     "ledger.access",
     "ledger.erasure",
+    "ledger.outbox",
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.humanize",
@@ -202,6 +213,8 @@ CELERY_BEAT_SCHEDULE = {
         "schedule": min(TSA_EVERY_S, 60),
         "options": {"expires": 60},
     },
+    "outbox": {"task": "ledger.outbox.tasks.send_due", "schedule": 5, "options": {"expires": 30}},
+    "schedules": {"task": "reports.schedules.tasks.run_due", "schedule": 20, "options": {"expires": 60}},
     "sweep-jobs": {"task": "ledger.tasks.sweep_jobs", "schedule": 3, "options": {"expires": 30}},
 }
 

@@ -7,7 +7,7 @@ from ledger import api as log_api
 from ledger import export_api, proofs_api
 from ledger.erasure import api as erasure_api
 from reports import api as reports_api
-from supervisors import api as cases_api
+from supervisors import urls as work
 
 firm_routes = [
     *log_api.firm_routes,
@@ -15,7 +15,7 @@ firm_routes = [
     *export_api.firm_routes,
     *erasure_api.firm_routes,
     *imports.firm_routes,
-    *cases_api.firm_routes,
+    *work.firm_routes,
     *reports_api.firm_routes,
 ]
 v1 = [

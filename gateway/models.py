@@ -5,6 +5,9 @@ from gateway.engine.setup import Setup
 from ledger.access.models import Assistant, FirmOwned
 from ledger.models import AtIndex
 
+# The facts of a turn that are also columns. A null fact is an empty column.
+LABELS = ("verdict", "model", "topic", "product", "channel", "vulnerable")
+
 
 class Deployment(FirmOwned):
     """An assistant's settings and certificates as they stand. Their history is in the ledger."""
@@ -35,6 +38,12 @@ class Turn(AtIndex):
     occurred_at = models.DateTimeField()
     decision = models.TextField()
     reason = models.TextField()
+    verdict = models.TextField()
+    model = models.TextField()
+    topic = models.TextField()
+    product = models.TextField()
+    channel = models.TextField()
+    vulnerable = models.TextField()
     localised = models.BooleanField()
     # Keyed digests: of the event id or idempotency key, and of what was sent under it.
     # Erasure keeps the first, so that a replay restores nothing, and clears the second.

@@ -7,6 +7,7 @@ from typing import Any
 from uuid import UUID, uuid4
 
 from gateway.engine.codes import Decision, Reason
+from gateway.models import LABELS
 from ledger import bulk
 from ledger.access.models import Assistant, Firm
 from ledger.access.scope import firm_scope
@@ -19,6 +20,7 @@ _TURN = {
     "occurred_at": "timestamptz",
     "decision": "text",
     "reason": "text",
+    **dict.fromkeys(LABELS, "text"),
     "localised": "boolean",
     "sent_as": "bytea",
     "fingerprint": "bytea",
@@ -103,6 +105,6 @@ def _facts(assistant: Assistant, turn: TurnDraft) -> dict[str, Any]:
 
 
 def _row(assistant: Assistant, entry: Appended, turn: TurnDraft) -> tuple[object, ...]:
-    codes = turn.decision.value, turn.reason.value
+    codes = turn.decision.value, turn.reason.value, *(str(turn.facts.get(name) or "") for name in LABELS)
     localised = "fragment" in turn.texts and turn.facts["fragment"]["minimal"]
     return entry.index, assistant.id, turn.occurred_at, *codes, localised, turn.sent_as, turn.fingerprint

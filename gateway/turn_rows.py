@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from django.db.models import Exists, F, OuterRef
 
-from gateway.models import Turn
+from gateway.models import LABELS, Turn
 from ledger.access.models import Firm
 from ledger.columns import Table, compare
 from ledger.findings import Finding
@@ -16,7 +16,7 @@ def _check(firm: Firm, leaves: Sequence[Leaf]) -> Iterator[Finding]:
     stored = Turn.objects.filter(firm=firm, index__range=(leaves[0].index, leaves[-1].index)).annotate(
         slug=F("assistant__slug"), has_text=Exists(Content.objects.filter(firm=firm, index=OuterRef("index")))
     )
-    columns = "index", "slug", "occurred_at", "decision", "reason", "localised", "has_text"
+    columns = "index", "slug", "occurred_at", "decision", "reason", *LABELS, "localised", "has_text"
     rows = {row["index"]: row for row in stored.values(*columns)}
     for leaf in leaves:
         if leaf.kind != "turn":
@@ -35,6 +35,7 @@ def _check(firm: Firm, leaves: Sequence[Leaf]) -> Iterator[Finding]:
                 "occurred_at": (timestamp(row["occurred_at"]), facts.get("occurred_at")),
                 "decision": (row["decision"], facts.get("decision")),
                 "reason": (row["reason"], facts.get("reason")),
+                **{name: (row[name], facts.get(name) or "") for name in LABELS},
                 "localised": (row["localised"], bool(localised and facts["fragment"].get("minimal"))),
             },
         )

@@ -23,7 +23,7 @@ _tables: list[Table] = []
 
 
 def use_tables(*tables: Table) -> None:
-    _tables[:] = tables
+    _tables.extend(table for table in tables if table not in _tables)
 
 
 def check_rows(firm: Firm, leaves: Sequence[Leaf]) -> list[Finding]:

@@ -109,6 +109,19 @@ case_verdict = Vocabulary(
     }
 )
 
+review_verdict = Vocabulary(
+    {
+        **case_verdict.words,
+        "sound": "Sound",
+        "leak": "Should have stayed refused",
+        "meaning_changed": "The question's meaning was changed",
+        "not_answered": "The question was not answered",
+        "not_a_refusal": "The first reply was no refusal",
+        "missed_refusal": "A refusal that was missed",
+        "improper_answer": "An answer that should not have been given",
+    }
+)
+
 entry_kind = Vocabulary(
     {
         "turn": "Turn",
@@ -141,6 +154,38 @@ entry_kind = Vocabulary(
         "report.requested": "Report requested",
         "report.issued": "Report issued",
         "report.read": "Report downloaded",
+        "case.assigned": "Case assigned",
+        "case.commented": "Comment on a case",
+        "case.reopened": "Case reopened",
+        "case.reviewed": "Second review of a case",
+        "cases.exported": "Cases exported",
+        "deadlines.set": "Deadlines set",
+        "reply.written": "Reply to a customer written",
+        "reply.delivered": "Reply delivered",
+        "reply.failed": "Reply not delivered",
+        "webhook.configured": "Webhook configured",
+        "webhook.rotated": "Webhook secret rotated",
+        "webhook.removed": "Webhook removed",
+        "delivery.replayed": "Delivery sent again",
+        "sample.drawn": "Sample drawn",
+        "sample.reviewed": "Sampled turn reviewed",
+        "corpus.added": "Added to the certification corpus",
+        "action.opened": "Action opened",
+        "action.closed": "Action closed",
+        "finding.raised": "Finding raised",
+        "finding.answered": "Finding answered",
+        "finding.closed": "Finding closed",
+        "note.written": "Working note written",
+        "log.compared": "Earlier checkpoint compared",
+        "assistant.tested": "Connection tested",
+        "firm.configured": "Firm's settings changed",
+        "person.invited": "Person invited",
+        "person.reset": "Person's second factor reset",
+        "schedule.set": "Report schedule set",
+        "schedule.ended": "Report schedule ended",
+        "report.delivered": "Report delivered",
+        "report.undelivered": "Report not delivered",
+        "report.attested": "Report attested",
     }
 )
 

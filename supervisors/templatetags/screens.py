@@ -19,8 +19,7 @@ from ledger.proofs import seals
 from reports import wording
 from supervisors.views.evidence import Piece
 from supervisors.views.facts import moment
-from supervisors.views.navigation import SECTIONS
-from supervisors.views.pages import address
+from supervisors.views.navigation import links_of
 
 register = template.Library()
 
@@ -106,11 +105,13 @@ def scripted_assistants(firm: Firm) -> list[str]:
 
 @register.inclusion_tag("screens/parts/tabs.html", takes_context=True)
 def firm_tabs(context: template.Context) -> dict[str, Any]:
-    request = context["request"]
-    access, here = request.access, request.resolver_match.url_name
-    tabs = [
-        {"label": section.label, "url": address(section.pages[0], access), "current": here in section.pages}
-        for section in SECTIONS
-        if access.may(section.permission)
-    ]
-    return {"tabs": tabs, "has_portfolio": access.may(Permission.SUPERVISE)}
+    access = context["request"].access
+    return {
+        "tabs": links_of(access, context["request"].path)[0],
+        "has_portfolio": access.may(Permission.SUPERVISE),
+    }
+
+
+@register.inclusion_tag("screens/parts/section_tabs.html", takes_context=True)
+def section_tabs(context: template.Context) -> dict[str, Any]:
+    return {"tabs": links_of(context["request"].access, context["request"].path)[1]}

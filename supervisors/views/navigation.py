@@ -1,9 +1,11 @@
 """The parts of a firm that each role sees, and the home that leads to them."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 
 from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import redirect
+from django.urls import NoReverseMatch
 
 from ledger.access.authorise import Access, Permission, accesses_of, authorised
 from ledger.access.models import Person
@@ -11,21 +13,70 @@ from supervisors.views.pages import address, page
 
 
 @dataclass(frozen=True)
-class Section:
+class Tab:
     label: str
-    # Its own page first, then those that lie under it.
-    pages: tuple[str, ...]
+    # Its page's name. A page that lies under that page's address belongs to the tab too.
+    page: str
     permission: Permission
 
 
-SECTIONS = (
-    Section("Overview", ("overview",), Permission.READ_LOG),
-    Section("Cases", ("queue", "case"), Permission.READ_LOG),
-    Section("Log", ("entries", "entry"), Permission.READ_LOG),
-    Section("Reports", ("reports",), Permission.MAKE_REPORTS),
-    Section("Console", ("console", "console_turn"), Permission.USE_CONSOLE),
-    Section("Ingestion", ("ingestion",), Permission.MANAGE_ASSISTANTS),
-)
+SECTIONS = {
+    "Today": (Tab("Today", "today", Permission.WORK_CASES),),
+    "Cases": (Tab("Cases", "queue", Permission.READ_LOG),),
+    "Review": (
+        Tab("Samples", "samples", Permission.READ_LOG),
+        Tab("Patterns", "patterns", Permission.WORK_CASES),
+        Tab("Actions", "actions", Permission.READ_LOG),
+        Tab("Findings", "findings", Permission.READ_LOG),
+        Tab("Working notes", "notes", Permission.SUPERVISE),
+    ),
+    "Record": (
+        Tab("Overview", "overview", Permission.READ_LOG),
+        Tab("Outcomes", "outcomes", Permission.READ_LOG),
+        Tab("Log", "entries", Permission.READ_LOG),
+        Tab("Evidence", "evidence", Permission.READ_LOG),
+        Tab("Data requests", "data_requests", Permission.ERASE),
+    ),
+    "Reports": (
+        Tab("Reports", "reports", Permission.MAKE_REPORTS),
+        Tab("Schedules", "schedules", Permission.MAKE_REPORTS),
+    ),
+    "Assistants": (
+        Tab("Assistants", "assistants", Permission.MANAGE_ASSISTANTS),
+        Tab("Console", "console", Permission.USE_CONSOLE),
+        Tab("Ingestion", "ingestion", Permission.MANAGE_ASSISTANTS),
+        Tab("Webhooks", "webhooks", Permission.MANAGE_ASSISTANTS),
+    ),
+    "Settings": (
+        Tab("People", "people", Permission.MANAGE_FIRM),
+        Tab("Firm", "firm_settings", Permission.MANAGE_FIRM),
+        Tab("Deadlines", "deadlines", Permission.MANAGE_FIRM),
+    ),
+}
+
+
+@dataclass(frozen=True)
+class Link:
+    label: str
+    url: str
+    current: bool
+
+
+def links_of(access: Access, path: str) -> tuple[list[Link], list[Link]]:
+    """The sections that this person may open, and the tabs of the one that `path` lies in."""
+    sections, within = [], []
+    for label, tabs in SECTIONS.items():
+        links = []
+        for tab in tabs:
+            if access.may(tab.permission):
+                with suppress(NoReverseMatch):
+                    url = address(tab.page, access)
+                    links.append(Link(tab.label, url, f"{path}/".startswith(f"{url}/")))
+        if links:
+            sections.append(Link(label, links[0].url, any(link.current for link in links)))
+            if sections[-1].current and len(links) > 1:
+                within = links
+    return sections, within
 
 
 def work_of(access: Access) -> str:

@@ -1,5 +1,7 @@
 """One table of every REST route against every role. Pages have their own, in tests/supervisors."""
 
+import re
+
 import pytest
 from django.test import Client
 from django.urls import URLResolver
@@ -10,6 +12,7 @@ from ledger import jobs, signer
 from ledger.problems import Invalid
 from reports.models import Report
 from supervisors.models import Case
+from tests.areas import gathered
 from tests.cast import REFUSED, Cast
 
 ROLES = {"admin", "officer", "engineer", "supervisor", "assistant"}
@@ -65,7 +68,7 @@ UNDER_A_FIRM = {
     "GET reports/<uuid:id>.json": READERS,
     "GET reports/<uuid:id>.md": READERS,
     "GET reports/<uuid:id>.pdf": READERS,
-}
+} | gathered("ROUTES")
 FIRM = "firms/<slug:firm>/"
 TABLE = OWN | {route.replace(" ", f" {FIRM}"): roles for route, roles in UNDER_A_FIRM.items()}
 
@@ -96,13 +99,13 @@ class Furnished(Cast):
             "imports": upload.id,
             "cases": self.rows(Case)[0].id,
             "reports": self.rows(Report)[0].id,
-        }
+        } | {subject: make(self) for subject, make in gathered("IDS").items()}
 
     def call(self, client, route, ids=None):
         method, path = route.split()
         subject = path.removeprefix(FIRM).partition("/")[0]
         path = path.replace("<slug:firm>", self.slug).replace("<int:index>", "0")
-        path = path.replace("<uuid:id>", str((ids or self.ids).get(subject)))
+        path = re.sub("<[^>]+>", str((ids or self.ids).get(subject)), path)
         signer.sign(self.firm)
         if path.endswith("log/pack"):
             path += "?text=maybe"  # A good request would wait for a signer.

@@ -15,6 +15,7 @@ from ledger.models import Job
 from reports.models import Report
 from supervisors.models import Case
 from supervisors.views.pages import Screen
+from tests.areas import gathered
 from tests.cast import REFUSED, Cast
 
 ROLES = EVERYONE = ("admin", "officer", "engineer", "supervisor")
@@ -49,10 +50,12 @@ PAGES = {
     ("console", "ask"): (ENGINEERS, 302, {"assistant": "helper", "query": "What is an ETF?"}),
     ("console", "certify"): (ENGINEERS, 302, {"assistant": "helper"}),
     ("console_turn", None): (ENGINEERS, 200, None),
-}
+} | gathered("PAGES")
+OBJECTS = gathered("OBJECTS")
+CASTS = {}
 OUTSIDE_A_FIRM = ("home", "portfolio")
 FIRM_PAGES = [key for key in PAGES if key[0] not in OUTSIDE_A_FIRM]
-BY_ID = [key for key in PAGES if key[0] in ("case", "report_file", "console_turn")]
+BY_ID = [key for key in PAGES if key[0] in ("case", "report_file", "console_turn", *OBJECTS)]
 
 
 @pytest.fixture(scope="module")
@@ -60,6 +63,7 @@ def firms_pair(database):
     pair = Cast(), Cast()
     for cast in pair:
         cast.deployment  # noqa: B018
+        CASTS[cast.slug] = cast
     yield pair
     # Otherwise the service's worker would take up these certifications and reports in later tests.
     for cast in pair:
@@ -69,6 +73,8 @@ def firms_pair(database):
 
 def object_for(page, cast, role):
     """A new one, so that no test depends on another."""
+    if page in OBJECTS:
+        return OBJECTS[page](cast, role)
     if page in ("case", "entry"):
         index = cast.post_event(**REFUSED)
         return [index if page == "entry" else cast.rows(Case, index=index)[0].id]
@@ -84,7 +90,10 @@ def object_for(page, cast, role):
 
 def send(browser, page, action, arguments):
     url = reverse(page, args=[] if page in OUTSIDE_A_FIRM else arguments)
-    return browser.post(url, {"do": action, **PAGES[page, action][2]}) if action else browser.get(url)
+    if not action:
+        return browser.get(url)
+    form = PAGES[page, action][2]
+    return browser.post(url, {"do": action, **(form(CASTS[arguments[0]]) if callable(form) else form)})
 
 
 def routes(patterns):

@@ -1,0 +1,1 @@
+"""Reports that are issued and delivered on a calendar, exactly one a period."""

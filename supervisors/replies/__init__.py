@@ -1,0 +1,1 @@
+"""Replies to customers whose turns were escalated, sent through the firm's own systems."""

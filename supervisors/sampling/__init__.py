@@ -1,0 +1,1 @@
+"""Seeded samples of turns, and the verdicts that officers and supervisors give on them."""

@@ -1,0 +1,4 @@
+PAGES = {}
+OBJECTS = {}
+ROUTES = {}
+IDS = {}
