@@ -34,9 +34,20 @@ class Drafted:
     files: dict[str, bytes]
 
 
-def draft(firm: Firm, actor: str, period: Period, formats: Collection[str], id: UUID | None) -> Drafted:
-    """Call it outside a transaction. With no `id` it is the running report."""
-    snapshot = _snapshot(firm, actor, period, id)
+def draft(
+    firm: Firm,
+    actor: str,
+    period: Period,
+    formats: Collection[str],
+    id: UUID | None,
+    zone: str | None = None,
+    supersedes: UUID | None = None,
+) -> Drafted:
+    """Call it outside a transaction. With no `id` it is the running report.
+
+    `zone` is the firm's unless given. `supersedes` is an issued report that this one replaces.
+    """
+    snapshot = _snapshot(firm, actor, period, id, zone or firm.time_zone, supersedes)
     files = {format: FORMS[format].render(snapshot) for format in formats}
     leaves = _leaves(firm, snapshot.integrity.size)
     if faults := recount.faults(leaves, period.start, period.end, files):
@@ -44,7 +55,9 @@ def draft(firm: Firm, actor: str, period: Period, formats: Collection[str], id: 
     return Drafted(snapshot, files)
 
 
-def _snapshot(firm: Firm, actor: str, period: Period, id: UUID | None) -> Snapshot:
+def _snapshot(
+    firm: Firm, actor: str, period: Period, id: UUID | None, zone: str, supersedes: UUID | None
+) -> Snapshot:
     checkpoint, unsigned = None, None
     try:
         checkpoint = covering_checkpoint(firm, ISSUED_WAIT_S if id else RUNNING_WAIT_S)
@@ -68,7 +81,8 @@ def _snapshot(firm: Firm, actor: str, period: Period, id: UUID | None) -> Snapsh
         id=str(id) if id else None,
         firm=Subject(firm.slug, firm.name, firm.fictional),
         period=period,
-        zone=firm.time_zone,
+        zone=zone,
+        supersedes=str(supersedes) if supersedes else None,
         made_at=timestamp(clock.now()),
         integrity=Integrity(
             origin=head.origin,

@@ -45,6 +45,8 @@ class Snapshot:
     firm: Subject
     period: Period
     zone: str
+    # The id of an issued report that this one replaces.
+    supersedes: str | None = None
     made_at: str
     integrity: Integrity
     figures: Figures

@@ -13,6 +13,7 @@ def render(snapshot: Snapshot) -> bytes:
     }
     report = {
         "id": snapshot.id,
+        "supersedes": snapshot.supersedes,
         "integrity": {"ok": snapshot.integrity.ok, **asdict(snapshot.integrity)},
         "firm": asdict(snapshot.firm),
         "period": {**snapshot.period.as_json(), "zone": snapshot.zone},
