@@ -22,6 +22,10 @@ class Case(FirmOwned):
         OPEN = "open"
         DECIDED = "decided"
 
+    class Review(models.TextChoices):
+        PENDING = "pending"
+        AGREED = "agreed"
+
     id = models.UUIDField(primary_key=True, default=uuid.uuid4)
     # The turn's entry.
     index = models.BigIntegerField()
@@ -30,6 +34,8 @@ class Case(FirmOwned):
     status = models.TextField(choices=Status, default=Status.OPEN)
     opened_at = models.DateTimeField()
     due_at = models.DateTimeField()
+    # Whose work it is. Unlike a claim, it does not lapse and keeps nobody out.
+    assignee = models.ForeignKey(Person, models.PROTECT, null=True, related_name="+")
     claimed_by = models.ForeignKey(Person, models.PROTECT, null=True, related_name="+")
     claim_expires_at = models.DateTimeField(null=True)
     verdict = models.TextField(choices=CaseVerdict, default="")
@@ -37,6 +43,12 @@ class Case(FirmOwned):
     decided_at = models.DateTimeField(null=True)
     # The `case.decided` entry, which holds the officer's reason.
     decision_index = models.BigIntegerField(null=True)
+    # Shared by the cases of one decision.
+    bulk = models.UUIDField(null=True)
+    # The second review. Empty if the verdict needs none.
+    review = models.TextField(choices=Review, default="", db_default="")
+    # The indexes of its `case.*` entries, in order.
+    steps = models.JSONField(default=list, db_default=models.Value([], models.JSONField()))
 
     class Meta:
         constraints = [
@@ -46,8 +58,14 @@ class Case(FirmOwned):
                 | (models.Q(status="decided") & ~models.Q(verdict="")),
                 name="decided_with_a_verdict",
             ),
+            models.CheckConstraint(
+                condition=models.Q(review="") | models.Q(status="decided"), name="only_a_verdict_is_reviewed"
+            ),
         ]
-        indexes = [models.Index(fields=["firm", "status", "due_at"], name="case_by_deadline")]
+        indexes = [
+            models.Index(fields=["firm", "status", "due_at"], name="case_by_deadline"),
+            models.Index(fields=["firm", "decided_at"], name="case_by_decision"),
+        ]
 
     @property
     def reference(self) -> str:
@@ -61,3 +79,8 @@ class Case(FirmOwned):
     @property
     def is_overdue(self) -> bool:
         return self.status == self.Status.OPEN and self.due_at < clock.now()
+
+    @property
+    def awaits_review(self) -> bool:
+        """It is decided, but the verdict stands only once a second person agrees."""
+        return self.review == self.Review.PENDING

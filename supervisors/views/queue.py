@@ -1,50 +1,39 @@
-"""The firm's cases, the most pressing first."""
+"""The firm's cases, the most pressing first.
 
-from django.db.models import BooleanField, Count, ExpressionWrapper, Q
+Other pages link here with these filters, which combine:
+
+    status      open (the default), overdue, due_soon, vulnerable, rights, review, decided, all
+    reason      a reason's code
+    assignee    me, nobody or a person's id
+    vulnerable  yes or no
+    rights      yes or no
+    assistant   an assistant's slug
+    topic       a topic's code
+    verdict     a verdict that stands, with status=decided
+    bulk        the id of one decision for a group, with status=decided
+    answered    yes or no
+
+`case_filters.case_counts` counts each status, and `Filters(...).rows(access)` gives any list's rows.
+"""
+
+from django.db.models import Count
 from django.http import HttpRequest, HttpResponseBase
 
-from gateway.engine.codes import Reason
-from ledger import clock
 from ledger.access.authorise import Access, Permission, authorised
 from ledger.reading import reveal
-from ledger.rest.fields import Fields
 from reports import wording
-from supervisors.models import Case
+from supervisors.case_filters import Filters
+from supervisors.case_filters import case_counts as case_counts
 from supervisors.views.pages import page, paged
 
 EXCERPT = 200
-_OPEN = Q(status=Case.Status.OPEN)
-_VULNERABLE = Q(vulnerable=True) | Q(reason=Reason.VULNERABILITY)
-
-
-def _selections() -> dict[str, Q]:
-    return {
-        "open": _OPEN,
-        "overdue": _OPEN & Q(due_at__lt=clock.now()),
-        "vulnerable": _OPEN & _VULNERABLE,
-        "decided": Q(status=Case.Status.DECIDED),
-    }
-
-
-def case_counts(access: Access) -> dict[str, int]:
-    counts = {f"{name}_cases": Count("id", filter=rows) for name, rows in _selections().items()}
-    return {name.removesuffix("_cases"): n for name, n in access.all(Case).aggregate(**counts).items()}
 
 
 @authorised(Permission.READ_LOG)
 def show(request: HttpRequest, access: Access) -> HttpResponseBase:
-    query, selections = Fields(request.GET), _selections()
-    status, reason = query.choice("status", selections) or "open", query.choice("reason", Reason)
-    rows = access.all(Case).filter(selections[status])
-    reasons = dict(rows.values_list("reason").annotate(Count("id")))
-    if reason:
-        rows = rows.filter(reason=reason)
-        reasons.setdefault(reason, 0)
-    if status == "decided":
-        rows = rows.order_by("-decided_at", "-index")
-    else:
-        pressing = ExpressionWrapper(selections["overdue"] | _VULNERABLE, BooleanField())
-        rows = rows.order_by(pressing.desc(), "due_at", "index")
+    filters = Filters.read(request.GET)
+    rows, status, reason = filters.rows(access), filters.status, filters.reason
+    reasons = dict(Filters(status).rows(access).order_by().values_list("reason").annotate(Count("id")))
     cases = paged(request, rows.select_related("claimed_by", "decided_by"))
     context = {
         "cases": cases,

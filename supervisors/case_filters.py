@@ -1,0 +1,114 @@
+"""Which cases a list shows, and in what order. The queue, its export, "claim next" and the API share this."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import timedelta
+from uuid import UUID
+
+from django.db.models import BooleanField, Count, ExpressionWrapper, Q, QuerySet
+
+from gateway.engine.codes import RIGHTS, Reason
+from gateway.models import Turn
+from ledger import clock
+from ledger.access.authorise import Access
+from ledger.rest.fields import Fields
+from supervisors.models import Case, CaseVerdict
+
+DUE_SOON = timedelta(hours=4)
+_OPEN = Q(status=Case.Status.OPEN)
+_VULNERABLE = Q(vulnerable=True) | Q(reason=Reason.VULNERABILITY)
+# Vulnerability has a list of its own.
+_RIGHTS = Q(reason__in=sorted(RIGHTS - {Reason.VULNERABILITY}))
+_PENDING = Q(review=Case.Review.PENDING)
+
+
+def statuses() -> dict[str, Q]:
+    now = clock.now()
+    return {
+        "open": _OPEN,
+        "overdue": _OPEN & Q(due_at__lt=now),
+        "due_soon": _OPEN & Q(due_at__range=(now, now + DUE_SOON)),
+        "vulnerable": _OPEN & _VULNERABLE,
+        "rights": _OPEN & _RIGHTS,
+        "review": _PENDING,
+        "decided": Q(status=Case.Status.DECIDED),
+        "all": Q(index__gte=0),
+    }
+
+
+def case_counts(access: Access) -> dict[str, int]:
+    """By status: each count is the length of the list that `?status=` gives."""
+    counts = {f"{name}_cases": Count("id", filter=rows) for name, rows in statuses().items()}
+    return {name.removesuffix("_cases"): n for name, n in access.all(Case).aggregate(**counts).items()}
+
+
+@dataclass(frozen=True)
+class Filters:
+    status: str = "open"
+    reason: str = ""
+    # "me", "nobody" or a person's id.
+    assignee: str = ""
+    vulnerable: str = ""
+    rights: str = ""
+    assistant: str = ""
+    topic: str = ""
+    verdict: str = ""
+    bulk: str = ""
+
+    @classmethod
+    def read(cls, source: Mapping[str, object], status: str = "open") -> "Filters":
+        query = Fields(source)
+        assignee = query.text("assignee")
+        return cls(
+            status=query.choice("status", statuses()) or status,
+            reason=query.choice("reason", Reason) or "",
+            assignee=assignee
+            if assignee in ("me", "nobody")
+            else _id(query, "assignee", "must be me, nobody or a person's id"),
+            vulnerable=query.choice("vulnerable", ("yes", "no")) or "",
+            rights=query.choice("rights", ("yes", "no")) or "",
+            assistant=_name(query, "assistant"),
+            topic=_name(query, "topic"),
+            verdict=query.choice("verdict", CaseVerdict) or "",
+            bulk=_id(query, "bulk", "must be the id of a decision"),
+        )
+
+    def rows(self, access: Access) -> QuerySet[Case]:
+        rows = access.all(Case).filter(statuses()[self.status])
+        for name, value in {"reason": self.reason, "verdict": self.verdict, "bulk": self.bulk}.items():
+            if value:
+                rows = rows.filter(**{name: value})
+        if self.verdict and self.status != "review":
+            # A verdict that awaits its second review does not stand yet.
+            rows = rows.exclude(_PENDING)
+        for answer, condition in ((self.vulnerable, _VULNERABLE), (self.rights, _RIGHTS)):
+            if answer:
+                rows = rows.filter(condition if answer == "yes" else ~condition)
+        if self.assignee:
+            named = {"me": access.person.id, "nobody": None}
+            rows = rows.filter(assignee=named.get(self.assignee, self.assignee))
+        labels = {"assistant__slug": self.assistant, "topic": self.topic}
+        if labels := {name: value for name, value in labels.items() if value}:
+            rows = rows.filter(index__in=access.all(Turn).filter(**labels).values("index"))
+        return rows.order_by(*self._order())
+
+    def _order(self) -> list[object]:
+        if self.status == "decided":
+            return ["-decided_at", "-index"]
+        if self.status == "all":
+            return ["-index"]
+        pressing = ExpressionWrapper(Q(due_at__lt=clock.now()) | _VULNERABLE, BooleanField())
+        return [pressing.desc(), "due_at", "index"]
+
+
+def _id(query: Fields, name: str, problem: str) -> str:
+    with suppress(ValueError):
+        return str(UUID(value)) if (value := query.text(name)) else ""
+    return query.refuse(name, problem)
+
+
+def _name(query: Fields, name: str) -> str:
+    if not (value := query.text(name, 128)).isprintable():
+        query.refuse(name, "must be a name")
+    return value
