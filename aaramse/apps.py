@@ -13,14 +13,20 @@ class Wiring(AppConfig):
         from gateway.recording import CaseDesk, use_desk
         from gateway.turn_rows import TURNS
         from ledger.columns import use_tables
-        from ledger.erasure import erase
+        from ledger.erasure import erase, holds
         from reports.copies import ReportCopies
         from supervisors import cases
         from supervisors.case_rows import CASES
+        from supervisors.findings.holds import held_by_findings
+        from supervisors.findings.notes import NoteCopies
+        from supervisors.findings.rows import FINDINGS
 
         use_desk(CaseDesk(cases.open_cases, cases.reference_for, cases.reference_of))
         erase.copies.extend([GatewayCopies(), ReportCopies()])
         use_tables(TURNS, CASES)
+        use_tables(FINDINGS)
+        holds.holders.append(held_by_findings)
+        erase.copies.append(NoteCopies())
         # Importing a module registers its kinds of job.
         for module in (
             "aaramse.celery",

@@ -13,7 +13,7 @@ from ledger.access.models import Firm
 from ledger.access.scope import firm_scope
 from ledger.append import Draft, append_all, lock_head
 from ledger.erasure.customers import conversations_of, digest_of, indexes_of
-from ledger.erasure.holds import holds_in_force
+from ledger.erasure.holds import held_entries, holds_in_force
 from ledger.erasure.models import Retention
 from ledger.models import Content, Entry
 from ledger.problems import Conflict
@@ -59,6 +59,7 @@ def erase_customer(access: Access, customer_ref: str, reason: str) -> Erasure:
             scope = "this customer's" if hold.customer else "all of the firm's"
             raise Conflict(f"The legal hold {hold.id} covers {scope} text.", code="legal_hold")
         indexes = indexes_of(firm, [customer])
+        _check_none_held(firm, indexes)
         _check_no_duty(firm, indexes)
         for kept in copies:
             kept.forget_customer(firm, customer_ref, conversations_of(firm, [customer]))
@@ -68,6 +69,13 @@ def erase_customer(access: Access, customer_ref: str, reason: str) -> Erasure:
         return Erasure(
             first, indexes, [found for kept in copies for found in kept.documents_quoting(firm, indexes)]
         )
+
+
+def _check_none_held(firm: Firm, indexes: Sequence[int]) -> None:
+    held = held_entries(firm)
+    for index in indexes:
+        if index in held:
+            raise Conflict(f"Entry {index} is held by {held[index]}.", code="open_finding")
 
 
 def _check_no_duty(firm: Firm, indexes: Sequence[int]) -> None:

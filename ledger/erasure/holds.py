@@ -1,5 +1,6 @@
 """Legal holds, on one customer's text or on all of a firm's."""
 
+from collections.abc import Callable, Mapping
 from uuid import UUID, uuid4
 
 from django.db.models import QuerySet
@@ -10,6 +11,13 @@ from ledger.access.scope import firm_scope
 from ledger.append import Draft, append, customer_digest, lock_head
 from ledger.erasure.models import Hold
 from ledger.problems import Conflict
+
+# Holds on single entries, which a higher layer places: each gives, by index, the name of what holds it.
+holders: list[Callable[[Firm], Mapping[int, str]]] = []
+
+
+def held_entries(firm: Firm) -> dict[int, str]:
+    return {index: name for holder in holders for index, name in holder(firm).items()}
 
 
 def holds_in_force(firm: Firm) -> QuerySet[Hold]:

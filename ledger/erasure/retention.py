@@ -9,7 +9,7 @@ from ledger.access.scope import firm_scope
 from ledger.append import Draft, append, lock_head
 from ledger.erasure.customers import indexes_of
 from ledger.erasure.erase import copies, destroy
-from ledger.erasure.holds import holds_in_force
+from ledger.erasure.holds import held_entries, holds_in_force
 from ledger.erasure.models import Retention
 from ledger.models import Content, Entry
 from ledger.problems import Invalid
@@ -59,6 +59,7 @@ def _expire_some(firm: Firm) -> int:
             return 0
         before = clock.now() - timedelta(days=days)
         held = indexes_of(firm, [bytes(customer) for customer in holds if customer], shared_too=True)
+        held += held_entries(firm)
         if indexes := _older(firm, before, held):
             destroy(firm, SYSTEM, indexes, "retention")
         for kept in copies:

@@ -1,4 +1,40 @@
-PAGES = {}
-OBJECTS = {}
-ROUTES = {}
-IDS = {}
+from datetime import timedelta
+
+from ledger import clock
+from supervisors.findings.steps import raise_finding
+
+READERS = ("admin", "officer", "supervisor")
+OFFICERS = ("admin", "officer")
+SUPERVISORS = ("supervisor",)
+
+
+def finding(cast):
+    due_at = clock.now() + timedelta(days=7)
+    return raise_finding(cast.access("supervisor"), "A title", "Some detail", [0], due_at).id
+
+
+PAGES = {
+    ("findings", None): (READERS, 200, None),
+    ("finding_new", None): (SUPERVISORS, 200, None),
+    ("finding_new", "create"): (
+        SUPERVISORS,
+        302,
+        {"title": "A title", "detail": "Some detail", "entries": "0", "due_at": "2999-01-01"},
+    ),
+    ("finding", None): (READERS, 200, None),
+    ("finding", "answer"): (OFFICERS, 302, {"answer": "It is mended."}),
+    ("finding", "close"): (SUPERVISORS, 302, {"reason": "Accepted."}),
+    ("notes", None): (SUPERVISORS, 200, None),
+    ("notes", "write"): (SUPERVISORS, 302, {"note": "Look again in May."}),
+}
+OBJECTS = {"finding": lambda cast, role: [finding(cast)]}
+ROUTES = {
+    "GET findings": set(READERS),
+    "POST findings": set(SUPERVISORS),
+    "GET findings/<uuid:id>": set(READERS),
+    "POST findings/<uuid:id>/answer": set(OFFICERS),
+    "POST findings/<uuid:id>/close": set(SUPERVISORS),
+    "GET notes": set(SUPERVISORS),
+    "POST notes": set(SUPERVISORS),
+}
+IDS = {"findings": finding}
