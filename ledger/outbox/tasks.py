@@ -1,6 +1,21 @@
+"""Celery's entry points. Each endpoint has a lane of its own, so a slow one delays no other."""
+
 from celery import shared_task
+
+from ledger import clock
+from ledger.access.scope import across_firms
+from ledger.outbox import sending
+
+# As long as beat's interval: a lane gives its thread back, and the next round carries on.
+LANE_S = 5
 
 
 @shared_task
 def send_due() -> None:
-    """Sends each delivery whose next attempt has come."""
+    for firm_id, webhook_id in across_firms("aaramse_due_lanes", clock.now()):
+        send_lane.apply_async((str(firm_id), webhook_id and str(webhook_id)), expires=6 * LANE_S)
+
+
+@shared_task
+def send_lane(firm_id: str, webhook_id: str | None) -> None:
+    sending.send_lane(firm_id, webhook_id, LANE_S)

@@ -1,0 +1,70 @@
+"""What can be sent. Higher layers register their topics, and the outbox calls back into them."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from ledger.outbox.models import Delivery
+
+
+@dataclass(frozen=True)
+class Attachment:
+    name: str
+    content: bytes
+    media_type: str
+
+
+@dataclass(frozen=True)
+class Mail:
+    subject: str
+    body: str
+    attachments: Sequence[Attachment] = ()
+
+
+class Withdrawn(Exception):
+    """Raised while composing a message that must no longer be sent. Its words are shown as the reason."""
+
+
+@dataclass(frozen=True)
+class Topic:
+    name: str
+    label: str
+    # These two compose a webhook's `data` and an e-mail. They run at each attempt, in the firm's scope.
+    payload: Callable[[Delivery], Mapping[str, Any]] | None = None
+    mail: Callable[[Delivery], Mail] | None = None
+    # Runs under the head lock, in the transaction that makes `status` delivered or failed. A failed delivery
+    # that is replayed ends again. Once it has been delivered, this is never called for it again.
+    ended: Callable[[Delivery], None] | None = None
+    # Whether a firm's engineer may subscribe an endpoint to it.
+    offered: bool = False
+    retried: bool = True
+
+
+_topics: dict[str, Topic] = {}
+
+
+def register(topic: Topic) -> Topic:
+    _topics[topic.name] = topic
+    return topic
+
+
+def named(name: str) -> Topic:
+    return _topics[name]
+
+
+def label_of(name: str) -> str:
+    return _topics[name].label if name in _topics else name
+
+
+def offered() -> list[Topic]:
+    return [topic for topic in _topics.values() if topic.offered]
+
+
+TEST = register(
+    Topic(
+        "webhook.test",
+        "Test message",
+        payload=lambda delivery: {"firm": delivery.firm.slug, "webhook": delivery.subject},
+        retried=False,
+    )
+)
