@@ -7,7 +7,7 @@ demo serve: setup
 	@exec $(BIN)/aaramse $@ $(ARGS)
 
 test: setup-dev
-	$(BIN)/pytest $(ARGS)
+	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadgroup --no-loadscope-reorder $(ARGS)
 
 # mypy's Django plugin loads the settings, which must not touch a real data folder.
 lint: setup-dev

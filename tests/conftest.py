@@ -15,9 +15,15 @@ hypothesis_settings.load_profile("seeded")
 SHARED_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 
 
+@pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """Once the service is up its worker takes every job, so the tests that run jobs themselves go first."""
+    """Once the service is up its worker takes every job, so the tests that run jobs themselves go first.
+
+    Parallel runs have a Postgres each, and hand out files in this order, so that a file's fixtures are made once.
+    """
     items.sort(key=lambda item: "service" in item.fixturenames)
+    for item in items:
+        item.add_marker(pytest.mark.xdist_group(f"{item.path.stem}-{'service' in item.fixturenames}"))
 
 
 @pytest.fixture(scope="session")
