@@ -71,7 +71,7 @@ def report_list(request: Request, access: Access) -> Response:
 @authorised(Permission.MAKE_REPORTS)
 def report_detail(request: Request, access: Access, id: UUID) -> Response:
     """`status` ends as `issued` or `failed`."""
-    return Response(shown(access.get(Report, id=id)))
+    return Response(shown(issuing.report_of(access, id)))
 
 
 def _file_view(format: str) -> Any:

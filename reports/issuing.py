@@ -1,10 +1,13 @@
 """Requesting, issuing and reading reports. Each step is an entry."""
 
 import hashlib
-from datetime import datetime
+import time
+from datetime import datetime, timedelta
 from uuid import UUID, uuid4
 
-from django.db.models import QuerySet
+from django.conf import settings
+from django.db.models import Exists, OuterRef, QuerySet
+from django.utils import timezone
 
 from ledger import jobs, signer
 from ledger.access.authorise import Access, Permission
@@ -12,29 +15,82 @@ from ledger.access.models import Firm
 from ledger.access.scope import firm_scope
 from ledger.append import Appended, Draft, append, append_all, lock_head
 from ledger.models import Content, Job
-from ledger.problems import Conflict, Invalid, NotFound, Problem
+from ledger.problems import Conflict, Invalid, NotFound, Problem, Unavailable
 from ledger.reading import CHUNK
 from reports.drafting import Drafted, draft
 from reports.figures.period import Period
 from reports.forms import FORMS
 from reports.models import Report, ReportFile
+from reports.schedules.calendars import zone_named
+from reports.sides import one_seen_by, require_own, seen_by, side_of
 
-_STOPPED = Problem("The work stopped before the report was made. Request it again.", code="crashed")
+_STOPPED = Problem("The work stopped before the report was made. Try it again.", code="crashed")
 
 
-def request_report(access: Access, start: datetime | None, end: datetime | None) -> Report:
+def request_report(
+    access: Access, start: datetime | None, end: datetime | None, zone: str | None = None
+) -> Report:
     """A worker issues it. The period is half-open, and None leaves a side open."""
     access.require(Permission.MAKE_REPORTS)
+    report = Report(
+        firm=access.firm, starts_at=start, ends_at=end, zone=zone or "", authority_id=side_of(access)
+    )
+    return queue(report, access.actor)
+
+
+def supersede(access: Access, id: UUID | str) -> Report:
+    """A new version on the same period, from the log as it stands. The old one stays as it was issued."""
     with firm_scope(access.firm):
-        report = _open(access.firm, access.actor, start, end)
-        jobs.submit(access.firm, ISSUE, access.actor, {}, job_id=report.id)
+        lock_head(access.firm)
+        old = report_of(access, id)
+        require_own(access, old)
+        require_current(old)
+        kept = {
+            name: getattr(old, name) for name in ("starts_at", "ends_at", "zone", "authority_id", "schedule")
+        }
+        return queue(Report(firm=access.firm, supersedes=old, **kept), access.actor)
+
+
+def retry(access: Access, id: UUID | str) -> Report:
+    """It keeps its id, so that a schedule still has one report on the period."""
+    with firm_scope(access.firm):
+        lock_head(access.firm)
+        report = report_of(access, id)
+        require_own(access, report)
+        if report.status != Report.Status.FAILED:
+            raise Conflict("Only a report that failed can be tried again.", code="report_not_failed")
+        report.status, report.error = Report.Status.PENDING, ""
+        return queue(report, access.actor)
+
+
+def queue(report: Report, actor: str) -> Report:
+    """Logs the request and hands it to a worker. The caller has authorised it."""
+    with firm_scope(report.firm):
+        _open(report, actor)
+        jobs.submit(report.firm, ISSUE, actor, {"report": str(report.id)}, job_id=report.job)
     return report
 
 
 def reports_of(access: Access) -> QuerySet[Report]:
     """Newest first. Read it inside the firm's scope."""
-    access.require(Permission.MAKE_REPORTS)
-    return access.all(Report).order_by("-index")
+    return seen_by(access, Report).order_by("-index")
+
+
+def report_of(access: Access, id: UUID | str) -> Report:
+    return one_seen_by(access, Report, id)
+
+
+def require_current(report: Report) -> None:
+    require_issued(report)
+    if Report.objects.filter(supersedes=report).exists():
+        raise Conflict("This report already has a later version. Use that one.", code="report_superseded")
+
+
+def require_issued(report: Report) -> None:
+    if report.status == Report.Status.PENDING:
+        raise Conflict("This report is still being made.", code="report_pending")
+    if report.status == Report.Status.FAILED:
+        raise Conflict(f"This report was not issued. {report.error}", code="report_failed")
 
 
 def report_file(access: Access, id: UUID | str, format: str) -> tuple[bytes, str, str]:
@@ -43,82 +99,124 @@ def report_file(access: Access, id: UUID | str, format: str) -> tuple[bytes, str
     if format not in FORMS:
         raise NotFound(f"A report comes as {', '.join(FORMS)}.", param="format")
     with firm_scope(access.firm):
-        report = access.get(Report, id=id)
-        if report.status == Report.Status.PENDING:
-            raise Conflict("This report is still being made.", code="report_pending")
-        if report.status == Report.Status.FAILED:
-            raise Conflict(f"This report was not issued. {report.error}", code="report_failed")
+        report = report_of(access, id)
+        require_issued(report)
         if not (stored := access.all(ReportFile).filter(report=report, format=format).first()):
             raise NotFound("This report's files expired under the firm's retention.", code="report_expired")
         body = bytes(stored.body)
         append(access.firm, access.actor, Draft("report.read", {"report": str(report.id), "format": format}))
-    day = report.requested_at.astimezone(access.firm.zone).date()
-    return body, FORMS[format].content_type, f"{access.firm.slug}-report-{day}-{report.id.hex[:8]}.{format}"
+    return body, FORMS[format].content_type, report.file_name(format)
 
 
 def issue_now(
-    firm: Firm, actor: str, start: datetime | None, end: datetime | None
+    firm: Firm, actor: str, start: datetime | None, end: datetime | None, zone: str | None = None
 ) -> tuple[Report, dict[str, bytes]]:
     """For the operator's command, which has no worker and signs for itself. Gives each format's file."""
+    report = Report(firm=firm, starts_at=start, ends_at=end, zone=zone or "")
     with firm_scope(firm):
-        report = _open(firm, actor, start, end)
+        _open(report, actor)
+        # No message is sent. But if this process is killed, its lease lapses and a worker finishes the report.
+        now = timezone.now()
+        job = Job.objects.create(
+            id=report.job,
+            firm=firm,
+            kind=ISSUE.name,
+            actor=actor,
+            arguments={"report": str(report.id)},
+            created_at=now,
+            due_at=now + timedelta(seconds=settings.JOB_LEASE_S),
+        )
     try:
         signer.sign(firm)
-        return report, _issue(report)
+        _see_through(report)
     except BaseException as error:
-        _fail(report, error if isinstance(error, Problem) else _STOPPED)
+        problem = error if isinstance(error, Problem) else _STOPPED
+        jobs.cancel(job, problem)
+        _fail(report, problem)
         raise
+    if report.status == Report.Status.FAILED:
+        raise Unavailable(report.error, code="report_failed")
+    with firm_scope(firm):
+        return report, {file.format: bytes(file.body) for file in ReportFile.objects.filter(report=report)}
 
 
-def running_report(access: Access, start: datetime | None, end: datetime | None, format: str) -> bytes:
+def _see_through(report: Report) -> None:
+    """It waits only if signing took so long that a worker got to the job first."""
+    while True:
+        jobs.run(report.firm_id, report.job)
+        fail_abandoned(report.firm)
+        with firm_scope(report.firm_id):
+            report.refresh_from_db()
+        if report.status != Report.Status.PENDING:
+            return
+        time.sleep(0.5)
+
+
+def running_report(
+    access: Access, start: datetime | None, end: datetime | None, format: str, zone: str | None = None
+) -> bytes:
     """Not stored, but checked and logged as an issued report is. Call it outside a transaction."""
     access.require(Permission.MAKE_REPORTS)
-    period = _period(start, end)
-    _ask(access.firm, access.actor, None, period)
-    drafted = draft(access.firm, access.actor, period, [format], None)
+    asked = Report(firm=access.firm, starts_at=start, ends_at=end, zone=zone or "")
+    _ask(asked, access.actor, stored=False)
+    drafted = draft(access.firm, access.actor, Period.between(start, end), [format], None, asked.zone)
     append_all(access.firm, access.actor, _reveals(drafted, "running_report"))
     return drafted.files[format]
 
 
-def _period(start: datetime | None, end: datetime | None) -> Period:
-    if start and end and end <= start:
-        raise Invalid("The period would end before it starts: to must be later than from.", param="to")
-    return Period.between(start, end)
+def fail_abandoned(firm: Firm) -> None:
+    """Fails each pending report whose job has ended without it: cancelled, or killed as it gave up."""
+    with firm_scope(firm):
+        under_way = Job.objects.filter(id=OuterRef("job"), ended_at=None)
+        abandoned = list(Report.objects.filter(~Exists(under_way), firm=firm, status=Report.Status.PENDING))
+    for report in abandoned:
+        _fail(report, _STOPPED)
 
 
-def _ask(firm: Firm, actor: str, id: UUID | None, period: Period) -> Appended:
+def _ask(report: Report, actor: str, *, stored: bool = True) -> Appended:
     """Figures tell the time by the last entry, so without this one an idle log would show no case overdue."""
-    return append(firm, actor, Draft("report.requested", {"report": id and str(id), **period.as_json()}))
+    if report.starts_at and report.ends_at and report.ends_at <= report.starts_at:
+        raise Invalid("The period would end before it starts: to must be later than from.", param="to")
+    report.zone = zone_named(report.zone).key if report.zone else report.firm.time_zone
+    ids = {
+        "report": report.id if stored else None,
+        "schedule": report.schedule,
+        "supersedes": report.supersedes_id,
+    }
+    facts = {
+        **{name: id and str(id) for name, id in ids.items()},
+        **Period.between(report.starts_at, report.ends_at).as_json(),
+        "zone": report.zone,
+    }
+    return append(report.firm, actor, Draft("report.requested", facts))
 
 
-def _open(firm: Firm, actor: str, start: datetime | None, end: datetime | None) -> Report:
-    id = uuid4()
-    entry = _ask(firm, actor, id, _period(start, end))
-    return Report.objects.create(
-        id=id,
-        firm=firm,
-        starts_at=start,
-        ends_at=end,
-        index=entry.index,
-        requested_by=actor,
-        requested_at=entry.time,
-    )
+def _open(report: Report, actor: str) -> None:
+    entry = _ask(report, actor)
+    if report._state.adding:
+        report.index, report.job = entry.index, report.id
+    else:
+        report.job = uuid4()
+    report.requested_by, report.requested_at = actor, entry.time
+    report.save()
 
 
-def _issue(report: Report, job: Job | None = None) -> dict[str, bytes]:
+def _issue(report: Report, job: Job) -> None:
     firm, period = report.firm, Period.between(report.starts_at, report.ends_at)
     while True:
-        drafted = draft(firm, report.requested_by, period, FORMS, report.id)
+        drafted = draft(
+            firm, report.requested_by, period, FORMS, report.id, report.zone, report.supersedes_id
+        )
         quoted = sorted(drafted.snapshot.excerpts)
         with firm_scope(firm):
             lock_head(firm)
             # An erasure during rendering could not list this report, so the report is drafted again.
             if Content.objects.filter(firm=firm, index__in=quoted).count() < len(quoted):
                 continue
+            # First, as it refuses a worker that has lost the job to another.
+            jobs.finish(job, {"report": str(report.id)})
             _store(report, drafted, quoted)
-            if job:
-                jobs.finish(job, {"report": str(report.id)})
-        return drafted.files
+        return
 
 
 def _store(report: Report, drafted: Drafted, quoted: list[int]) -> None:
@@ -133,7 +231,9 @@ def _store(report: Report, drafted: Drafted, quoted: list[int]) -> None:
         "sha256": {format: hashlib.sha256(body).hexdigest() for format, body in drafted.files.items()},
     }
     drafts = [*_reveals(drafted, "report"), Draft("report.issued", facts)]
-    report.issued_at = append_all(firm, report.requested_by, drafts)[-1].time
+    entry = append_all(firm, report.requested_by, drafts)[-1]
+    report.issued_at, report.issued_index = entry.time, entry.index
+    report.sha256, report.checkpoint = facts["sha256"], snapshot.integrity.checkpoint or ""
     report.status, report.quoted = Report.Status.ISSUED, quoted
     report.size, report.verified = snapshot.integrity.size, snapshot.integrity.ok
     report.save()
@@ -153,15 +253,15 @@ def _reveals(drafted: Drafted, where: str) -> list[Draft]:
 
 def _fail(report: Report, problem: Problem, job: Job | None = None) -> None:
     with firm_scope(report.firm_id):
-        pending = Report.objects.filter(id=report.id, status=Report.Status.PENDING)
-        pending.update(status=Report.Status.FAILED, error=str(problem))
         if job:
             jobs.fail(job, problem)
+        pending = Report.objects.filter(id=report.id, job=report.job, status=Report.Status.PENDING)
+        pending.update(status=Report.Status.FAILED, error=str(problem))
 
 
 def _run(job: Job) -> None:
     with firm_scope(job.firm):
-        report = Report.objects.select_related("firm").get(id=job.id)
+        report = Report.objects.select_related("firm").get(id=job.arguments["report"])
     try:
         if job.attempts > jobs.MAX_ATTEMPTS:
             _fail(report, _STOPPED, job)
