@@ -20,8 +20,9 @@ class Wiring(AppConfig):
         from supervisors.findings.holds import held_by_findings
         from supervisors.findings.notes import NoteCopies
         from supervisors.findings.rows import FINDINGS
+        from supervisors.replies.topics import open_and_announce
 
-        use_desk(CaseDesk(cases.open_cases, cases.reference_for, cases.reference_of))
+        use_desk(CaseDesk(open_and_announce, cases.reference_for, cases.reference_of))
         erase.copies.extend([GatewayCopies(), ReportCopies()])
         use_tables(TURNS, CASES)
         use_tables(FINDINGS)

@@ -76,7 +76,7 @@ def change(
         if url is not None and url.strip() != webhook.url:
             webhook.url = _free_url(access, url)
         if wanted is not None:
-            webhook.topics = _topics(access, wanted)
+            webhook.topics = _topics(access, wanted, webhook.topics)
         if enabled is not None:
             webhook.enabled, webhook.gone = enabled, webhook.gone and not enabled
         if (webhook.url, webhook.topics, webhook.enabled) != before:
@@ -163,9 +163,15 @@ def _free_url(access: Access, url: str) -> str:
     return url
 
 
-def _topics(access: Access, wanted: Collection[str]) -> list[str]:
+def _topics(access: Access, wanted: Collection[str], had: Collection[str] = ()) -> list[str]:
     # What is offered is the firm's business, and some of it holds customers' text.
     known = [] if access.person.authority_id else [topic.name for topic in topics.offered()]
     if not set(wanted) <= set(known):
         raise Invalid(f"The topics on offer are: {', '.join(known) or 'none'}.", param="topics")
+    for topic in map(topics.named, set(wanted) - set(had)):
+        if topic.sole and webhooks_of(access).filter(topics__contains=[topic.name]).exists():
+            message = (
+                f"Another endpoint takes “{topic.label}”, and only one may. Take it from that one first."
+            )
+            raise Conflict(message, param="topics", code="topic_taken")
     return sorted(set(wanted))

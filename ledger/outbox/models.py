@@ -81,6 +81,11 @@ class Delivery(FirmOwned):
         ]
 
     @property
+    def is_waiting(self) -> bool:
+        """For a retry."""
+        return self.status == self.Status.SENDING and self.due_at > clock.now()
+
+    @property
     def message_id(self) -> str:
         """The same at every attempt and replay, so that a receiver can drop repeats."""
         return f"msg_{self.id.hex}"

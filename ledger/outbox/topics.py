@@ -37,6 +37,8 @@ class Topic:
     ended: Callable[[Delivery], None] | None = None
     # Whether a firm's engineer may subscribe an endpoint to it.
     offered: bool = False
+    # Only one endpoint may take it, so that "delivered" means one thing and nobody hears it twice.
+    sole: bool = False
     retried: bool = True
 
 

@@ -2,5 +2,7 @@
 
 from django.urls import URLPattern
 
+from supervisors.replies import api as replies_api
+
 firm_pages: list[URLPattern] = []
-firm_routes: list[URLPattern] = []
+firm_routes = replies_api.firm_routes

@@ -1,0 +1,82 @@
+"""What the firm's systems are told about cases: a reply to pass on, and that a case has opened."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from django.conf import settings
+from django.urls import reverse
+
+from gateway.models import Turn
+from gateway.recording import Escalation
+from ledger.access.authorise import SYSTEM
+from ledger.access.models import Firm
+from ledger.append import Draft, append
+from ledger.outbox import topics
+from ledger.outbox.models import Delivery
+from ledger.outbox.queueing import publish
+from ledger.outbox.topics import Topic, Withdrawn
+from ledger.proofs.leaves import timestamp
+from ledger.reading import texts_of
+from supervisors import cases
+from supervisors.models import Case
+from supervisors.replies.models import Reply
+
+
+def facts_of(reply: Reply, **more: object) -> dict[str, object]:
+    return {"case": str(reply.case_id), "turn": reply.case.index, "reply": str(reply.id), **more}
+
+
+def _reply(delivery: Delivery) -> dict[str, Any]:
+    reply = Reply.objects.select_related("case").get(id=delivery.subject)
+    case = reply.case
+    texts = texts_of(delivery.firm, [case.index, reply.index])
+    if case.index not in texts or reply.index not in texts:
+        raise Withdrawn("The customer's text has been erased, so the reply was not sent.")
+    if case.awaits_review:
+        raise Withdrawn("The case awaits a second review. The reply can be sent again after it.")
+    ids = {name: texts[case.index].get(name) for name in ("event_id", "conversation_id", "customer_ref")}
+    return {
+        **_about(delivery.firm, case),
+        **ids,
+        "reply": str(reply.id),
+        "message": texts[reply.index]["message"],
+    }
+
+
+def _reply_ended(delivery: Delivery) -> None:
+    reply = Reply.objects.select_related("case").get(id=delivery.subject)
+    kind = "reply.delivered" if delivery.status == Delivery.Status.DELIVERED else "reply.failed"
+    append(delivery.firm, SYSTEM, Draft(kind, facts_of(reply, attempts=delivery.attempts)))
+
+
+def _opened(delivery: Delivery) -> dict[str, Any]:
+    case = Case.objects.get(id=delivery.subject)
+    return _about(delivery.firm, case) | {
+        "reason": case.reason,
+        "vulnerable": case.vulnerable,
+        "due_at": timestamp(case.due_at),
+        "url": settings.BASE_URL + reverse("case", args=[delivery.firm.slug, case.id]),
+    }
+
+
+def _about(firm: Firm, case: Case) -> dict[str, Any]:
+    turn = Turn.objects.filter(firm=firm, index=case.index)
+    return {
+        "firm": firm.slug,
+        "assistant": turn.values_list("assistant__slug", flat=True).first(),
+        "case": str(case.id),
+        "reference": case.reference,
+        "turn": case.index,
+    }
+
+
+REPLY = topics.register(
+    Topic("case.reply", "Reply to a customer", payload=_reply, ended=_reply_ended, offered=True, sole=True)
+)
+OPENED = topics.register(Topic("case.opened", "Case opened", payload=_opened, offered=True))
+
+
+def open_and_announce(firm: Firm, escalations: Sequence[Escalation]) -> None:
+    cases.open_cases(firm, escalations)
+    if escalations:
+        publish(firm, OPENED, [str(escalation.case_id) for escalation in escalations])
