@@ -1,9 +1,11 @@
 """Which cases a list shows, and in what order. The queue, its export, "claim next" and the API share this."""
 
+import re
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from datetime import timedelta
+from typing import Any
 from uuid import UUID
 
 from django.db.models import BooleanField, Count, ExpressionWrapper, Q, QuerySet
@@ -11,11 +13,18 @@ from django.db.models import BooleanField, Count, ExpressionWrapper, Q, QuerySet
 from gateway.engine.codes import RIGHTS, Reason
 from gateway.models import Turn
 from ledger import clock
-from ledger.access.authorise import Access
+from ledger.access.authorise import Access, Permission
+from ledger.lookups import leaves_at
+from ledger.models import Content
+from ledger.problems import NotFound
+from ledger.proofs.leaves import Leaf
 from ledger.rest.fields import Fields
 from supervisors.models import Case, CaseVerdict
 
 DUE_SOON = timedelta(hours=4)
+# The `where` of a `text.revealed` entry that records a search.
+SEARCH = "search"
+REFERENCE = re.compile(r"([0-9a-f]{5})[- ]?([0-9a-f]{5})", re.IGNORECASE)
 _OPEN = Q(status=Case.Status.OPEN)
 _VULNERABLE = Q(vulnerable=True) | Q(reason=Reason.VULNERABILITY)
 # Vulnerability has a list of its own.
@@ -55,11 +64,16 @@ class Filters:
     topic: str = ""
     verdict: str = ""
     bulk: str = ""
+    reference: str = ""
+    # The entry of a search, whose matches are shown.
+    search: int | None = None
 
     @classmethod
     def read(cls, source: Mapping[str, object], status: str = "open") -> "Filters":
         query = Fields(source)
         assignee = query.text("assignee")
+        if (reference := query.text("reference")) and not REFERENCE.fullmatch(reference):
+            query.refuse("reference", "must be a case's reference, such as 4F2A9-C07D1")
         return cls(
             status=query.choice("status", statuses()) or status,
             reason=query.choice("reason", Reason) or "",
@@ -72,7 +86,14 @@ class Filters:
             topic=_name(query, "topic"),
             verdict=query.choice("verdict", CaseVerdict) or "",
             bulk=_id(query, "bulk", "must be the id of a decision"),
+            reference=reference,
+            search=query.integer("search", low=1),
         )
+
+    @property
+    def query(self) -> dict[str, Any]:
+        """For an address."""
+        return {name: value for name, value in asdict(self).items() if value}
 
     def rows(self, access: Access) -> QuerySet[Case]:
         rows = access.all(Case).filter(statuses()[self.status])
@@ -91,15 +112,29 @@ class Filters:
         labels = {"assistant__slug": self.assistant, "topic": self.topic}
         if labels := {name: value for name, value in labels.items() if value}:
             rows = rows.filter(index__in=access.all(Turn).filter(**labels).values("index"))
+        if parts := REFERENCE.fullmatch(self.reference):
+            rows = rows.filter(id__range=[UUID((parts[1] + parts[2]).ljust(32, digit)) for digit in "0f"])
+        if self.search:
+            # What has been erased since is found no longer.
+            held = access.all(Content).filter(index__in=search_entry(access, self.search).facts["entries"])
+            rows = rows.filter(index__in=held.values("index"))
         return rows.order_by(*self._order())
 
-    def _order(self) -> list[object]:
+    def _order(self) -> list[Any]:
         if self.status == "decided":
             return ["-decided_at", "-index"]
         if self.status == "all":
             return ["-index"]
         pressing = ExpressionWrapper(Q(due_at__lt=clock.now()) | _VULNERABLE, BooleanField())
         return [pressing.desc(), "due_at", "index"]
+
+
+def search_entry(access: Access, index: int) -> Leaf:
+    access.require(Permission.WORK_CASES)
+    leaf = leaves_at(access.firm, "text.revealed", [index]).get(index)
+    if leaf is None or leaf.facts.get("where") != SEARCH:
+        raise NotFound("There is no such search.", param="search")
+    return leaf
 
 
 def _id(query: Fields, name: str, problem: str) -> str:

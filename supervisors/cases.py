@@ -6,7 +6,7 @@ from datetime import timedelta
 from functools import cache
 from uuid import UUID, uuid4
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
 from gateway.engine.codes import RIGHTS, Reason
 from gateway.recording import Escalation
@@ -18,6 +18,7 @@ from ledger.append import Draft, append, append_all, lock_head
 from ledger.models import Content
 from ledger.problems import Conflict, Invalid, NotFound
 from ledger.proofs.leaves import timestamp
+from supervisors.case_filters import Filters
 from supervisors.deadlines import deadlines_of
 from supervisors.models import Case, CaseVerdict
 
@@ -87,6 +88,18 @@ def claim(access: Access, case_id: UUID) -> Case:
         case.claimed_by, case.claim_expires_at = access.person, clock.now() + CLAIM_LASTS
         _record(access, case, Draft("case.claimed", _facts(case, until=timestamp(case.claim_expires_at))))
     return case
+
+
+def claim_next(access: Access, filters: Filters) -> Case:
+    """The list's first open case that nobody holds, and that is not another officer's work."""
+    access.require(Permission.WORK_CASES)
+    with firm_scope(access.firm):
+        lock_head(access.firm)
+        others = officers(access.firm).exclude(id=access.person.id)
+        taken = Q(claim_expires_at__gt=clock.now()) | Q(assignee__in=others)
+        if not (case := filters.rows(access).filter(status=Case.Status.OPEN).exclude(taken).first()):
+            raise Conflict("No open case in this list is free to claim.", code="nothing_to_claim")
+        return claim(access, case.id)
 
 
 def release(access: Access, case_id: UUID) -> Case:

@@ -2,6 +2,7 @@ import uuid
 
 from django.db import models
 
+from gateway.engine.codes import Reason
 from ledger import clock
 from ledger.access.models import FirmOwned, Person
 from reports.wording import case_reference
@@ -75,6 +76,11 @@ class Case(FirmOwned):
     @property
     def is_claimed(self) -> bool:
         return self.claim_expires_at is not None and self.claim_expires_at > clock.now()
+
+    @property
+    def is_vulnerable(self) -> bool:
+        """The firm said so, or the question showed signs of it."""
+        return self.vulnerable or self.reason == Reason.VULNERABILITY
 
     @property
     def is_overdue(self) -> bool:
