@@ -1,9 +1,11 @@
+import hashlib
 import uuid
 
 from django.db import models
 
 from ledger import clock
 from ledger.access.models import Authority, FirmOwned
+from ledger.outbox import topics
 
 
 class Webhook(FirmOwned):
@@ -23,6 +25,11 @@ class Webhook(FirmOwned):
     old_secret_until = models.DateTimeField(null=True)
     created_at = models.DateTimeField()
     removed_at = models.DateTimeField(null=True)
+
+    @property
+    def secret_version(self) -> str:
+        """Changes with each rotation, and says nothing of the secret."""
+        return hashlib.sha256(self.secret.encode()).hexdigest()[:16]
 
     @property
     def is_rotating(self) -> bool:
@@ -79,6 +86,10 @@ class Delivery(FirmOwned):
             models.Index(fields=["firm", "-created_at", "-id"], name="delivery_by_time"),
             models.Index(fields=["webhook", "status"], name="delivery_by_status"),
         ]
+
+    @property
+    def label(self) -> str:
+        return topics.label_of(self.topic)
 
     @property
     def is_waiting(self) -> bool:

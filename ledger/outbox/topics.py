@@ -1,10 +1,13 @@
 """What can be sent. Higher layers register their topics, and the outbox calls back into them."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from ledger.outbox.models import Delivery
+if TYPE_CHECKING:
+    from ledger.outbox.models import Delivery
 
 
 @dataclass(frozen=True)
@@ -35,8 +38,8 @@ class Topic:
     # Runs under the head lock, in the transaction that makes `status` delivered or failed. A failed delivery
     # that is replayed ends again. Once it has been delivered, this is never called for it again.
     ended: Callable[[Delivery], None] | None = None
-    # Whether a firm's engineer may subscribe an endpoint to it.
-    offered: bool = False
+    # If a firm's engineer may subscribe an endpoint to it: what they are told that it holds.
+    offered: str = ""
     # Only one endpoint may take it, so that "delivered" means one thing and nobody hears it twice.
     sole: bool = False
     retried: bool = True

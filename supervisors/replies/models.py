@@ -45,3 +45,6 @@ class Reply(FirmOwned):
         if self.delivery is None or self.delivery.delivered_at:
             return Answer.ANSWERED
         return Answer.FAILED if self.delivery.status == Delivery.Status.FAILED else Answer.SENDING
+
+    def is_superseded(self) -> bool:
+        return Reply.objects.filter(case=self.case_id, index__gt=self.index).exists()

@@ -34,6 +34,8 @@ def _reply(delivery: Delivery) -> dict[str, Any]:
         raise Withdrawn("The customer's text has been erased, so the reply was not sent.")
     if case.awaits_review:
         raise Withdrawn("The case awaits a second review. The reply can be sent again after it.")
+    if delivery.earlier_attempts and not delivery.delivered_at and reply.is_superseded():
+        raise Withdrawn("A later reply has taken its place, so it was not sent again.")
     ids = {name: texts[case.index].get(name) for name in ("event_id", "conversation_id", "customer_ref")}
     return {
         **_about(delivery.firm, case),
@@ -71,9 +73,23 @@ def _about(firm: Firm, case: Case) -> dict[str, Any]:
 
 
 REPLY = topics.register(
-    Topic("case.reply", "Reply to a customer", payload=_reply, ended=_reply_ended, offered=True, sole=True)
+    Topic(
+        "case.reply",
+        "Reply to a customer",
+        payload=_reply,
+        ended=_reply_ended,
+        offered="An officer's message, with the customer's and the conversation's ids. One endpoint takes these.",
+        sole=True,
+    )
 )
-OPENED = topics.register(Topic("case.opened", "Case opened", payload=_opened, offered=True))
+OPENED = topics.register(
+    Topic(
+        "case.opened",
+        "Case opened",
+        payload=_opened,
+        offered="Its reference, reason and deadline, and a link. No customer's text or id.",
+    )
+)
 
 
 def open_and_announce(firm: Firm, escalations: Sequence[Escalation]) -> None:

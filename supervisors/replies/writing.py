@@ -62,6 +62,8 @@ def resend(access: Access, case_id: UUID, reply_id: UUID | str) -> Reply:
         reply = access.get(Reply, id=reply_id, case=case)
         if reply.delivery is None or reply.answer != Answer.FAILED:
             raise Conflict("Only a reply that was not delivered can be sent again.", code="not_failed")
+        if reply.is_superseded():
+            raise Conflict("A later reply has taken its place.", code="superseded")
         reply.delivery.webhook = _endpoint(access, case)
         access.all(Delivery).filter(id=reply.delivery.id).update(webhook=reply.delivery.webhook)
         reply.delivery = endpoints.send_again(access, reply.delivery)

@@ -95,6 +95,21 @@ def test_a_failed_reply_is_logged_and_goes_again_to_the_endpoint_that_replaced_t
     assert (answer_of(cast, case), cast.leaves("reply.delivered")[0].facts["attempts"]) == ("answered", 2)
 
 
+def test_a_replay_does_not_send_a_failed_reply_that_a_later_one_has_replaced(cast, endpoint):
+    case, officer, engineer = new_case(cast), cast.access("officer"), cast.access("engineer")
+    endpoint.status = 410
+    stale = writing.write(officer, case.id, MESSAGE)
+    sending.send_now(cast.firm)
+    writing.write(officer, case.id, "I rang them instead.", ELSEWHERE)
+    endpoints.change(engineer, endpoint.webhook.id, enabled=True)
+
+    with pytest.raises(Conflict, match="later reply"):
+        writing.resend(officer, case.id, stale.id)
+    assert endpoints.replay_failed(engineer, endpoint.webhook.id) == 1
+    sending.send_now(cast.firm)
+    assert (len(endpoint.received), answer_of(cast, case)) == (1, "answered")
+
+
 def test_an_answer_given_elsewhere_is_recorded_and_not_sent(cast, endpoint):
     case = new_case(cast)
     reply = writing.write(cast.access("officer"), case.id, "I rang them.", ELSEWHERE)
