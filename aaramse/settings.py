@@ -9,6 +9,7 @@ from psycopg.conninfo import conninfo_to_dict, make_conninfo
 
 from aaramse import environment
 from aaramse.mail import smtp_settings
+from aaramse.oidc import oidc_settings
 
 _PACKAGE = Path(__file__).resolve().parent
 # An editable install's copy of the templates goes stale, so a checkout's own comes first.
@@ -73,6 +74,9 @@ INSTALLED_APPS = [
     "django.contrib.staticfiles",
     "allauth",
     "allauth.account",
+    "allauth.mfa",
+    "allauth.socialaccount",
+    "allauth.socialaccount.providers.openid_connect",
     "django_htmx",
     "rest_framework",
     "drf_spectacular",
@@ -153,11 +157,34 @@ ACCOUNT_USER_MODEL_USERNAME_FIELD = None
 ACCOUNT_EMAIL_VERIFICATION = "none"
 ACCOUNT_EMAIL_UNKNOWN_ACCOUNTS = False
 ACCOUNT_SESSION_REMEMBER = False
+ACCOUNT_DEFAULT_HTTP_PROTOCOL = urlsplit(BASE_URL).scheme
+ACCOUNT_REAUTHENTICATION_METHODS = ["password", "mfa"]
+MFA_ADAPTER = "ledger.access.second_factor.Encrypting"
+MFA_SUPPORTED_TYPES = ["totp", "recovery_codes"]
+MFA_TOTP_ISSUER = "AARAMSE"
+# The code before and the code after are taken too, for a phone whose clock is out.
+MFA_TOTP_TOLERANCE = 1
+MFA_RECOVERY_CODES_SHOW_ONCE = True
+# This guards against a stranger who signs up with another's address, and here nobody signs up.
+MFA_ALLOW_UNVERIFIED_EMAIL = True
+SOCIALACCOUNT_ADAPTER = "ledger.access.oidc.InvitedOnly"
+globals().update(oidc_settings(CONTENT_SECURITY_POLICY))
+# Only these peers' X-Forwarded-For is believed.
+TRUSTED_PROXIES = environment.read_networks("AARAMSE_TRUSTED_PROXIES")
+# allauth counts attempts here, so every web process must see the same one.
+CACHES = {
+    "default": {
+        "BACKEND": "django.core.cache.backends.db.DatabaseCache",
+        "LOCATION": "access_attempt",
+        "OPTIONS": {"MAX_ENTRIES": 50_000},
+    }
+}
 EMAIL_BACKEND = "django.core.mail.backends.filebased.EmailBackend"
 EMAIL_FILE_PATH = DATA_DIR / "mail"
 DEFAULT_FROM_EMAIL = environment.read("AARAMSE_MAIL_FROM", "aaramse@localhost")
 if _smtp_url := environment.read("AARAMSE_SMTP_URL"):
     globals().update(smtp_settings(_smtp_url))
+HAS_MAIL_SERVER = bool(_smtp_url)
 
 REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": ["ledger.rest.authentication.Bearer"],

@@ -139,6 +139,7 @@ entry_kind = Vocabulary(
         "report.expired": "Report expired",
         "key.issued": "Key issued",
         "key.revoked": "Key revoked",
+        "account.changed": "Account changed",
         "role.added": "Role given",
         "role.removed": "Role removed",
         "grant.added": "Access granted to an authority",

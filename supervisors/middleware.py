@@ -1,14 +1,17 @@
-"""What holds for every page: it is never cached, and a failure that a person can act on is shown as a page."""
+"""What holds for every page: a required second factor comes first, nothing is cached, and failures are pages."""
 
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.shortcuts import redirect
 from django.template.loader import render_to_string
 from django.utils.cache import add_never_cache_headers
 from django.utils.deprecation import MiddlewareMixin
 from django_htmx.http import HttpResponseClientRefresh
 
+from ledger.access import second_factor
+from ledger.access.models import Person
 from ledger.problems import Problem
 from ledger.rest.errors import problem_for
-from supervisors.views.pages import page
+from supervisors.views.pages import Screen, page
 
 _HEADINGS = {400: "That was not understood", 403: "You cannot do this", 404: "Not found"}
 
@@ -18,6 +21,13 @@ def _is_page(request: HttpRequest) -> bool:
 
 
 class Pages(MiddlewareMixin):
+    def process_view(self, request: HttpRequest, view: object, *_: object) -> HttpResponseBase | None:
+        if not (isinstance(view, Screen) and isinstance(person := request.user, Person)):
+            return None
+        if second_factor.is_required(person) and not second_factor.is_set_up(person):
+            return redirect("mfa_activate_totp")
+        return None
+
     def process_response(self, request: HttpRequest, response: HttpResponseBase) -> HttpResponseBase:
         if not _is_page(request):
             return response

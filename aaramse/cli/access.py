@@ -54,14 +54,31 @@ def authority() -> None:
 @authority.command("add")
 @click.argument("slug")
 @click.option("--name", required=True)
+@click.option("--require-second-factor", is_flag=True, help="No page opens to a supervisor who has none.")
 @json_option
 @with_database
-def add_authority(slug: str, name: str, as_json: bool) -> None:
+def add_authority(slug: str, name: str, require_second_factor: bool, as_json: bool) -> None:
     """Create an authority. It reads nothing until it has a grant."""
     from ledger.access import firms
 
-    added = firms.add_authority(slug, name)
+    added = firms.add_authority(slug, name, require_second_factor=require_second_factor)
     show(as_json, {"authority": added.slug, "name": added.name}, f"Added the authority {added.slug}.")
+
+
+@authority.command("set")
+@click.argument("slug")
+@click.option("--require-second-factor/--no-require-second-factor", "required", default=None)
+@json_option
+@with_database
+def set_authority(slug: str, required: bool | None, as_json: bool) -> None:
+    """Require a second factor of an authority's supervisors, or stop requiring one."""
+    from ledger.access import firms
+
+    if required is None:
+        raise click.UsageError("Give --require-second-factor or --no-require-second-factor.")
+    firms.configure_authority(firms.find_authority(slug), require_second_factor=required)
+    words = f"{slug} {'requires' if required else 'does not require'} a second factor."
+    show(as_json, {"authority": slug, "require_second_factor": required}, words)
 
 
 @click.group()
@@ -164,6 +181,34 @@ def remove_user(email: str, firm_slug: str | None, authority_slug: str | None, a
     else:
         people.remove_supervisor(person, firms.find_authority(authority_slug or ""), OPERATOR)
     show(as_json, {"email": person.email}, f"{person.email} no longer has access.")
+
+
+@user.command("password-link")
+@click.argument("email")
+@json_option
+@with_database
+def link_for_password(email: str, as_json: bool) -> None:
+    """Print a link that sets a person's password. Give it to nobody else."""
+    from ledger.access import people
+    from ledger.access.sign_in import password_link
+
+    person = people.find_person(email)
+    link = password_link(person)
+    show(as_json, {"email": person.email, "password_link": link}, f"Set a password within three days: {link}")
+
+
+@user.command("reset-second-factor")
+@click.argument("email")
+@json_option
+@with_database
+def reset_second_factor(email: str, as_json: bool) -> None:
+    """Remove a person's lost second factor, and sign them out."""
+    from ledger.access import people, second_factor
+    from ledger.access.authorise import OPERATOR
+
+    person = people.find_person(email)
+    second_factor.reset(person, OPERATOR)
+    show(as_json, {"email": person.email}, f"{person.email} no longer has a second factor.")
 
 
 @user.command("revoke-tokens")

@@ -44,9 +44,9 @@ def revoke_key(key: Key, actor: str) -> None:
             )
 
 
-def issue_token(person: Person) -> str:
+def issue_token(person: Person, name: str = "") -> str:
     secret = f"aar_token_{secrets.token_urlsafe(32)}"
-    Token.objects.create(person=person, digest=_digest(secret), created_at=clock.now())
+    Token.objects.create(person=person, name=name, digest=_digest(secret), created_at=clock.now())
     return secret
 
 

@@ -3,11 +3,13 @@
 import re
 import secrets
 from datetime import datetime
+from functools import cache
 from zoneinfo import available_timezones
 
 from django.db import IntegrityError, transaction
 
 from ledger import clock
+from ledger.access.authorise import Access, Permission
 from ledger.access.models import Authority, Firm, Grant
 from ledger.access.scope import across_firms, firm_scope, load_firm
 from ledger.append import Draft, append, lock_head, open_log
@@ -30,10 +32,22 @@ def _check_names(slug: str, name: str) -> None:
         raise Invalid("The name must be one line of 1 to 200 characters.", param="name")
 
 
+@cache
+def time_zones() -> tuple[str, ...]:
+    # `localtime` is whatever this machine is set to, and so differs between machines.
+    return tuple(sorted(available_timezones() - {"localtime", "Factory"} | {"UTC"}))
+
+
+def _check_zone(time_zone: str) -> None:
+    if time_zone != "UTC" and time_zone not in time_zones():
+        raise Invalid(
+            f"The time zone {time_zone[:64]!a} is not one such as Europe/London.", param="time_zone"
+        )
+
+
 def add_firm(slug: str, name: str, actor: str, *, time_zone: str = "UTC", fictional: bool = False) -> Firm:
     _check_names(slug, name)
-    if time_zone != "UTC" and time_zone not in available_timezones():
-        raise Invalid(f"The time zone {time_zone!a} is not one such as Europe/London.", param="time_zone")
+    _check_zone(time_zone)
     firm = Firm(
         slug=slug,
         name=name.strip(),
@@ -50,6 +64,25 @@ def add_firm(slug: str, name: str, actor: str, *, time_zone: str = "UTC", fictio
     return firm
 
 
+def configure_firm(
+    access: Access, *, time_zone: str | None = None, require_second_factor: bool | None = None
+) -> Firm:
+    """None leaves a setting as it is. If nothing changes, nothing is recorded."""
+    access.require(Permission.MANAGE_FIRM)
+    if time_zone is not None:
+        _check_zone(time_zone)
+    asked = {"time_zone": time_zone, "require_second_factor": require_second_factor}
+    with firm_scope(access.firm):
+        lock_head(access.firm)
+        row = Firm.objects.filter(id=access.firm.id)
+        before = dict(row.values("time_zone", "require_second_factor").get())
+        after = before | {name: value for name, value in asked.items() if value is not None}
+        if after != before:
+            row.update(**after)
+            append(access.firm, access.actor, Draft("firm.configured", after))
+        return row.get()
+
+
 def find_firm(slug: str) -> Firm:
     """For the operator's commands. Pages and routes go through `authorise`."""
     for (firm_id,) in across_firms("aaramse_firm_id", slug) if _SLUG.fullmatch(slug) else ():
@@ -57,13 +90,20 @@ def find_firm(slug: str) -> Firm:
     raise NotFound(f"There is no firm {slug!a}.", param="firm")
 
 
-def add_authority(slug: str, name: str) -> Authority:
+def add_authority(slug: str, name: str, *, require_second_factor: bool = False) -> Authority:
     _check_names(slug, name)
     try:
         with transaction.atomic():
-            return Authority.objects.create(slug=slug, name=name.strip())
+            return Authority.objects.create(
+                slug=slug, name=name.strip(), require_second_factor=require_second_factor
+            )
     except IntegrityError:
         raise Conflict(f"The authority {slug} already exists.", param="slug") from None
+
+
+def configure_authority(authority: Authority, *, require_second_factor: bool) -> None:
+    authority.require_second_factor = require_second_factor
+    authority.save(update_fields=["require_second_factor"])
 
 
 def find_authority(slug: str) -> Authority:

@@ -4,6 +4,7 @@ from zoneinfo import ZoneInfo
 
 from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
 from django.db import models
+from django.utils.crypto import salted_hmac
 
 
 class Role(models.TextChoices):
@@ -22,6 +23,7 @@ class Firm(models.Model):
     fictional = models.BooleanField(default=False)
     # Keys the digests by which rows are found from an event, customer or conversation id.
     lookup_secret = models.BinaryField()
+    require_second_factor = models.BooleanField(default=False)
 
     @property
     def zone(self) -> ZoneInfo:
@@ -40,6 +42,7 @@ class FirmOwned(models.Model):
 class Authority(models.Model):
     slug = models.SlugField(unique=True)
     name = models.CharField(max_length=200)
+    require_second_factor = models.BooleanField(default=False)
 
 
 class Grant(FirmOwned):
@@ -63,6 +66,11 @@ class Person(AbstractBaseUser):
     is_active = models.BooleanField(default=True)
     # Set for a supervisor, who holds no role in any firm.
     authority = models.ForeignKey(Authority, models.PROTECT, null=True)
+    # The firm whose admin was shown the link that opened this account, and so may be the one who holds it.
+    # It opens no other firm until a password reset shows that its holder reads the address.
+    vouched_for_by = models.UUIDField(null=True)
+    # Raising it ends every session.
+    session_epoch = models.IntegerField(default=0)
 
     USERNAME_FIELD = "email"
     objects: ClassVar[BaseUserManager[Self]] = BaseUserManager()
@@ -70,6 +78,15 @@ class Person(AbstractBaseUser):
     @property
     def actor(self) -> str:
         return f"person:{self.id}"
+
+    @property
+    def has_joined(self) -> bool:
+        """With single sign-on, a person may never set a password."""
+        return self.has_usable_password() or self.last_login is not None
+
+    def get_session_auth_hash(self) -> str:
+        value = f"{self.session_epoch}:{self.password}"
+        return salted_hmac("aaramse.session", value, algorithm="sha256").hexdigest()
 
 
 class Membership(FirmOwned):
@@ -117,3 +134,21 @@ class Key(FirmOwned, Credential):
 
 class Token(Credential):
     person = models.ForeignKey(Person, models.PROTECT)
+    name = models.CharField(max_length=80, default="")
+
+
+class Invitation(FirmOwned, Credential):
+    """A link that sets a first password. Using it, or making another, revokes it."""
+
+    person = models.ForeignKey(Person, models.PROTECT)
+    expires_at = models.DateTimeField()
+    # Shown to an admin to pass on, for want of a mail server.
+    shown = models.BooleanField()
+
+
+class Attempt(models.Model):
+    """The table of Django's database cache, where allauth counts attempts and notes used codes."""
+
+    cache_key = models.TextField(primary_key=True)
+    value = models.TextField()
+    expires = models.DateTimeField(db_index=True)

@@ -2,6 +2,8 @@
 
 from datetime import datetime, timedelta
 
+from django.db.models import QuerySet
+
 from ledger import clock
 from ledger.access.authorise import SYSTEM, Access, Permission
 from ledger.access.models import Firm
@@ -11,7 +13,7 @@ from ledger.erasure.customers import indexes_of
 from ledger.erasure.erase import copies, destroy
 from ledger.erasure.holds import held_entries, holds_in_force
 from ledger.erasure.models import Retention
-from ledger.models import Content, Entry
+from ledger.models import Content, Entry, Log
 from ledger.problems import Invalid
 from ledger.reading import CHUNK
 
@@ -67,16 +69,25 @@ def _expire_some(firm: Firm) -> int:
     return len(indexes)
 
 
+def count_older(firm: Firm, days: int) -> int:
+    """The entries whose text would expire now under this setting, were there no holds."""
+    with firm_scope(firm):
+        return _expirable(firm, clock.now() - timedelta(days=days)).count()
+
+
+def _expirable(firm: Firm, before: datetime) -> QuerySet[Content]:
+    kept = Entry.objects.filter(firm=firm, kind__in=_NEVER_EXPIRES).values("index")
+    return Content.objects.filter(firm=firm, index__lt=_first_since(firm, before)).exclude(index__in=kept)
+
+
 def _older(firm: Firm, before: datetime, held: list[int]) -> list[int]:
-    entries = Entry.objects.filter(firm=firm)
-    rows = Content.objects.filter(firm=firm, index__lt=_first_since(firm, before)).exclude(index__in=held)
-    rows = rows.exclude(index__in=entries.filter(kind__in=_NEVER_EXPIRES).values("index"))
+    rows = _expirable(firm, before).exclude(index__in=held)
     return list(rows.order_by("index").values_list("index", flat=True)[:CHUNK])
 
 
 def _first_since(firm: Firm, moment: datetime) -> int:
     """Times never decrease along a log, so bisecting its index needs no index on time."""
-    low, high = 0, lock_head(firm).size
+    low, high = 0, Log.objects.get(firm=firm).size
     while low < high:
         middle = (low + high) // 2
         if Entry.objects.filter(firm=firm, index=middle, time__lt=moment).exists():

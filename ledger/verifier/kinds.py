@@ -77,6 +77,7 @@ _TABLE: dict[str, tuple[str | None, str]] = {
     "firm.configured": ("time_zone require_second_factor", ""),
     "person.invited": ("person", ""),
     "person.reset": ("person", ""),
+    "account.changed": ("person change", ""),
     "schedule.set": ("schedule authority cadence cron zone attach recipients webhook paused", ""),
     "schedule.ended": ("schedule cause", ""),
     "report.delivered": ("report schedule channel attempts", ""),

@@ -63,7 +63,7 @@ label = wording.Vocabulary(
 _CODES: dict[str, Callable[[Any], str]] = {
     **dict.fromkeys(("reason", "found"), wording.reason),
     **dict.fromkeys(("operator", "operators", "tested_with"), wording.operator),
-    **dict.fromkeys(("route", "role", "where", "vulnerable"), plain),
+    **dict.fromkeys(("change", "route", "role", "where", "vulnerable"), plain),
     "purposes": call,
     "check": wording.check,
     "case": wording.case_reference,

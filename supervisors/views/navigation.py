@@ -49,6 +49,7 @@ SECTIONS = {
     ),
     "Settings": (
         Tab("People", "people", Permission.MANAGE_FIRM),
+        Tab("Who may read", "readers", Permission.MANAGE_FIRM),
         Tab("Firm", "firm_settings", Permission.MANAGE_FIRM),
         Tab("Deadlines", "deadlines", Permission.MANAGE_FIRM),
     ),

@@ -53,7 +53,7 @@ PAGES = {
 } | gathered("PAGES")
 OBJECTS = gathered("OBJECTS")
 CASTS = {}
-OUTSIDE_A_FIRM = ("home", "portfolio")
+OUTSIDE_A_FIRM = ("account", "home", "portfolio")
 FIRM_PAGES = [key for key in PAGES if key[0] not in OUTSIDE_A_FIRM]
 BY_ID = [key for key in PAGES if key[0] in ("case", "report_file", "console_turn", *OBJECTS)]
 

@@ -12,7 +12,7 @@ PASSWORD = "a long walk by the canal"
 
 
 @pytest.fixture(autouse=True)
-def unthrottled():
+def unthrottled(database):
     cache.clear()
 
 
@@ -41,7 +41,8 @@ def test_the_link_from_user_add_sets_a_password_once(cast):
     assert browser.get("/")["Location"].startswith("/accounts/login/")
 
 
-def test_a_forgotten_password_is_reset_by_mail(cast, mailoutbox):
+def test_a_forgotten_password_is_reset_by_mail(cast, mailoutbox, settings):
+    settings.HAS_MAIL_SERVER = True
     email, browser = cast.person("engineer").email, Client()
     for address in (email, "nobody@nowhere.example"):
         assert (
@@ -53,7 +54,9 @@ def test_a_forgotten_password_is_reset_by_mail(cast, mailoutbox):
     assert sign_in(browser, email).request["PATH_INFO"] == f"/firms/{cast.slug}/console"
 
 
-@pytest.mark.parametrize("path", ["signup/", "email/", "confirm-email/", "password/set/", "reauthenticate/"])
+@pytest.mark.parametrize(
+    "path", ["signup/", "email/", "confirm-email/", "password/set/", "reauthenticate/code/"]
+)
 def test_the_rest_of_allauth_is_not_offered(cast, path):
     assert cast.browser("admin").get(f"/accounts/{path}").status_code == 404
 
