@@ -65,7 +65,7 @@ def test_every_table_of_ours_is_isolated_or_is_known_to_belong_to_no_firm(cast):
     }
     forced = {name for (name,) in run(cast.firm, "SELECT relname FROM pg_class WHERE relforcerowsecurity")}
 
-    assert ours - forced == {"access_authority", "access_person", "access_token"}
+    assert ours - forced == {"access_attempt", "access_authority", "access_person", "access_token"}
 
 
 def test_a_scope_sees_one_firm_and_no_scope_sees_none(cast, outsider):
