@@ -128,7 +128,7 @@ def add_supervisor(email: str, authority: Authority, actor: str) -> Person:
             )
         _check_vouching(person, None)
         person.authority = authority
-        person.save()
+        person.save(update_fields=["authority"])
         _tell_granting_firms("role.added", person, authority, actor)
     return person
 
@@ -139,7 +139,7 @@ def remove_supervisor(person: Person, authority: Authority, actor: str) -> None:
         raise NotFound(f"{person.email} is not a supervisor at {authority.slug}.", param="email")
     _tell_granting_firms("role.removed", person, authority, actor)
     person.authority = None
-    person.save()
+    person.save(update_fields=["authority"])
 
 
 def _tell_granting_firms(kind: str, person: Person, authority: Authority, actor: str) -> None:

@@ -30,7 +30,8 @@ _TOLD = {
     ),
     Delivery.MAIL_FAILED: (
         messages.WARNING,
-        "{} has been added, but the mail server did not take the message. Open their page to send it again.",
+        "{} has been added, but the mail server did not take the message. "
+        "If they have not joined yet, open their page to send it again.",
     ),
     Delivery.WITHHELD: (
         messages.WARNING,
