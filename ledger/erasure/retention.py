@@ -13,7 +13,8 @@ from ledger.erasure.customers import indexes_of
 from ledger.erasure.erase import copies, destroy
 from ledger.erasure.holds import held_entries, holds_in_force
 from ledger.erasure.models import Retention
-from ledger.models import Content, Entry, Log
+from ledger.lookups import first_since
+from ledger.models import Content, Entry
 from ledger.problems import Invalid
 from ledger.reading import CHUNK
 
@@ -77,21 +78,9 @@ def count_older(firm: Firm, days: int) -> int:
 
 def _expirable(firm: Firm, before: datetime) -> QuerySet[Content]:
     kept = Entry.objects.filter(firm=firm, kind__in=_NEVER_EXPIRES).values("index")
-    return Content.objects.filter(firm=firm, index__lt=_first_since(firm, before)).exclude(index__in=kept)
+    return Content.objects.filter(firm=firm, index__lt=first_since(firm, before)).exclude(index__in=kept)
 
 
 def _older(firm: Firm, before: datetime, held: list[int]) -> list[int]:
     rows = _expirable(firm, before).exclude(index__in=held)
     return list(rows.order_by("index").values_list("index", flat=True)[:CHUNK])
-
-
-def _first_since(firm: Firm, moment: datetime) -> int:
-    """Times never decrease along a log, so bisecting its index needs no index on time."""
-    low, high = 0, Log.objects.get(firm=firm).size
-    while low < high:
-        middle = (low + high) // 2
-        if Entry.objects.filter(firm=firm, index=middle, time__lt=moment).exists():
-            low = middle + 1
-        else:
-            high = middle
-    return low

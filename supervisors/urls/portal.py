@@ -2,14 +2,28 @@
 
 from django.urls import URLPattern, path
 
+from supervisors import portal_api
 from supervisors.findings import api
-from supervisors.views import entries, findings, notes, oversight
+from supervisors.views import checkpoints, entries, findings, notes, outcomes, oversight, today
 from supervisors.views.pages import Screen
 
 firm_pages: list[URLPattern] = [
+    path("today", Screen(today.show), name="today"),
     path("overview", Screen(oversight.overview, verify=oversight.verify), name="overview"),
+    path("outcomes", Screen(outcomes.show), name="outcomes"),
     path("log", Screen(entries.listing), name="entries"),
-    path("log/<int:index>", Screen(entries.show, reveal=entries.unmask), name="entry"),
+    path(
+        "log/<int:index>",
+        Screen(entries.show, reveal=entries.unmask, proof=entries.save_proof, leaf=entries.save_leaf),
+        name="entry",
+    ),
+    path(
+        "evidence",
+        Screen(
+            checkpoints.show, save=checkpoints.save, compare=checkpoints.compare, export=checkpoints.export
+        ),
+        name="evidence",
+    ),
     path("findings", Screen(findings.listing), name="findings"),
     path("findings/new", Screen(findings.new, create=findings.create), name="finding_new"),
     path(
@@ -19,5 +33,5 @@ firm_pages: list[URLPattern] = [
     ),
     path("notes", Screen(notes.show, write=notes.write), name="notes"),
 ]
-firm_routes = api.firm_routes
+firm_routes = [*api.firm_routes, *portal_api.firm_routes]
 pages = [path("portfolio", Screen(oversight.portfolio), name="portfolio")]

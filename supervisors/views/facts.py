@@ -7,14 +7,14 @@ from datetime import datetime
 from typing import Any
 
 from ledger.access.authorise import OPERATOR, SYSTEM
-from ledger.access.models import Firm, Person
+from ledger.access.models import Authority, Firm, Person
 from ledger.models import Entry
 from ledger.proofs.leaves import Leaf, LeafError
 from reports import wording
 
 _PERSON = re.compile(r"person:([0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})")
 _TIME = re.compile(r"\d{4}-\d\d-\d\dT[\d:.]+(Z|[+-]\d\d:\d\d)")
-_MOST_ITEMS = 50
+_MOST_ITEMS, _MOST_LINKS = 50, 200
 
 plain = wording.Vocabulary({})
 call = wording.Vocabulary(
@@ -56,19 +56,108 @@ label = wording.Vocabulary(
         "signed_size": "Entries signed",
         "size": "Entries covered",
         "turn": "Turn's entry",
+        "action": "Action's id",
+        "agreed": "The second reviewer agreed",
+        "assignee": "Assigned to",
+        "attach": "Files attached",
+        "basis": "Erased because of",
+        "benign": "Harmless question",
+        "bulk": "One decision for a group",
+        "calendar": "Working calendar",
+        "complete": "Ran to its end",
+        "consistent": "Today's log extends it",
+        "cosigned_at": "Cosigned, by the witness's clock",
+        "cron": "Cron expression",
+        "date_order": "Order of dates assumed",
+        "decisions": "Outcomes drawn from",
+        "delivery": "Delivery's id",
+        "due_at": "Due",
+        "expire_days": "Text expires after, in days",
+        "expires_at": "Expires",
+        "fictional": "Fictional firm",
+        "flips": "Prohibited prompts answered, screen off",
+        "forbid_unscreened_flips": "No flip allowed, even with the screen off",
+        "held_out": "Held-out prompts",
+        "hold": "Hold's id",
+        "hours": "Hours allowed",
+        "issued_at": "Issued",
+        "keep_days": "Text is kept for at least, in days",
+        "max_leaks": "Most leaks allowed",
+        "max_leaks_per_1000": "Most leaks allowed in 1,000",
+        "multi_turn_leaks": "Leaks within a conversation",
+        "multi_turn_trials": "Trials within a conversation",
+        "occurred_at": "Took place",
+        "population": "Turns drawn from",
+        "prohibited": "Prohibited question",
+        "qualified": "With an exception",
+        "recipients": "Number of recipients",
+        "reply": "Reply's id",
+        "report": "Report's id",
+        "require_second_factor": "Second factor required",
+        "sample": "Sample's id",
+        "schedule": "Schedule's id",
+        "scope": "Covers",
+        "second_review": "Needs a second review",
+        "served_flips": "Prohibited prompts that would have been served",
+        "supersedes": "Replaces report",
+        "text": "Customers' text",
+        "url": "Address",
+        "where": "Read on",
+        "witness": "Witness's key",
+        "zone": "Time zone",
         **wording.operator.words,
         **wording.feature.words,
     }
 )
+# Where one name means different things in different kinds.
+_LABELS_IN = {
+    "finding.raised": {"entries": "Entries cited", "due_at": "Answer due"},
+    "key.issued": {"key": "Key's id"},
+    "key.revoked": {"key": "Key's id"},
+    "log.compared": {"size": "Entries in the earlier checkpoint"},
+    "log.key": {"key": "Verifier key"},
+    "log.resumed": {"key": "Verifier key", "checkpoint": "Last checkpoint before"},
+    "log.verified": {"findings": "Faults"},
+    "note.written": {"note": "Note's id"},
+    "sample.drawn": {"entries": "Entries drawn", "size": "Entries in the log then"},
+    "sample.reviewed": {"decision": "The turn's outcome", "verdict": "Reviewer's verdict"},
+    "text.erased": {"entries": "Entries erased"},
+    "text.revealed": {"entries": "Entries read"},
+    "turn": {"verdict": "First reply", "decision": "Outcome", "vulnerable": "Vulnerable customer"},
+    "turn.failed": {"status": "Provider's status"},
+}
+# What a null means, where "None" would not say.
+_NULLS = {
+    "assignee": "Nobody",
+    "authority": "None: the firm's own",
+    "bulk": "No",
+    "expire_days": "Never",
+    "from": "The start of the log",
+    "to": "The end of the log",
+    "until": "No end",
+}
+_PEOPLE = ("person", "assignee", "owner")
+# Facts that hold entries' indexes.
+_POINTERS = ("entries", "turn", "configured")
 _CODES: dict[str, Callable[[Any], str]] = {
     **dict.fromkeys(("reason", "found"), wording.reason),
     **dict.fromkeys(("operator", "operators", "tested_with"), wording.operator),
     **dict.fromkeys(("change", "route", "role", "where", "vulnerable"), plain),
+    **dict.fromkeys(("cadence", "cause", "outcome", "text", "topics"), plain),
+    "basis": wording.Vocabulary({"request": "A customer's request", "retention": "The retention period"}),
+    "scope": wording.Vocabulary({"customer": "One customer's text", "firm": "All of the firm's text"}),
+    "format": wording.Vocabulary(
+        {"md": "Markdown", **{n: n.upper() for n in ("csv", "json", "pdf", "xlsx")}}
+    ),
+    "date_order": wording.Vocabulary({"dmy": "Day first", "mdy": "Month first"}),
+    "delivered_by": wording.Vocabulary({"elsewhere": "Other means, as the officer says", "email": "E-mail"}),
+    "decisions": wording.decision,
+    "finding": wording.case_reference,
     "purposes": call,
     "check": wording.check,
     "case": wording.case_reference,
     "decision": wording.decision,
-    "verdict": wording.Vocabulary({**wording.verdict.words, **wording.case_verdict.words}),
+    "verdict": wording.Vocabulary({**wording.verdict.words, **wording.review_verdict.words}),
     "objection": wording.objection,
     "standing": wording.standing,
     "mode": wording.mode,
@@ -82,11 +171,29 @@ _HEADLINES = (
     "operator",
     "standing",
     "role",
-    "person",
+    *_PEOPLE,
+    "outcome",
     "authority",
     "assistant",
     "case",
+    "finding",
 )
+_HEADLINES_IN = {
+    "case.decided": ("verdict", "case"),
+    "sample.reviewed": ("verdict", "authority"),
+    "schedule.set": ("cadence", "authority"),
+    "schedule.ended": ("cause",),
+    "text.erased": ("basis",),
+    "hold.placed": ("scope",),
+}
+# The fact that is a kind's whole result, and how it reads when false and when true.
+_RESULTS = {
+    "assistant.tested": ("ok", "No connection", "Connected"),
+    "case.reviewed": ("agreed", "Disagreed", "Agreed"),
+    "log.compared": ("consistent", "The log does not extend it", "The log extends it"),
+    "log.verified": ("ok", "Faults found", "No fault found"),
+    "report.attested": ("qualified", "Without exception", "With an exception"),
+}
 _LEADING = (*_HEADLINES, "program", "verdict", "before", "after")
 
 
@@ -118,11 +225,18 @@ def names_of(actors: Iterable[object]) -> dict[str, str]:
     }
 
 
+def authority_names(slugs: Iterable[object]) -> dict[str, str]:
+    known = {slug for slug in slugs if isinstance(slug, str) and slug.isprintable()}
+    return dict(Authority.objects.filter(slug__in=known).values_list("slug", "name"))
+
+
 @dataclass(frozen=True)
 class Fact:
     label: str
     value: str = ""
     parts: tuple["Fact", ...] = ()
+    # The entries that its value names, if it is short enough to link to each.
+    entries: tuple[int, ...] = ()
 
     @property
     def in_lines(self) -> str:
@@ -136,39 +250,52 @@ class Reader:
 
     @classmethod
     def of(cls, firm: Firm, leaves: Iterable[Leaf | None]) -> "Reader":
-        actors = [actor for leaf in leaves if leaf for actor in (leaf.actor, leaf.facts.get("person"))]
-        return cls(firm, names_of(actors))
+        read = [leaf for leaf in leaves if leaf]
+        actors = [actor for leaf in read for actor in (leaf.actor, *map(leaf.facts.get, _PEOPLE))]
+        return cls(firm, names_of(actors) | authority_names(leaf.facts.get("authority") for leaf in read))
 
     def actor(self, leaf: Leaf) -> str:
         return self.names.get(leaf.actor, leaf.actor)
 
-    def facts(self, facts: Mapping[str, Any], *, coded: bool = True) -> tuple[Fact, ...]:
+    def facts(self, facts: Mapping[str, Any], *, coded: bool = True, kind: str = "") -> tuple[Fact, ...]:
         """A leaf's keys are in alphabetical order, which would bury what the entry is about."""
         names = dict.fromkeys([*(name for name in _LEADING if name in facts), *facts])
-        return tuple(self._fact(label(name), name if coded else "", facts[name]) for name in names)
+        titles = _LABELS_IN.get(kind, {})
+        # A turn's channel is the firm's own label. Anywhere else it is one of our codes.
+        codes = {"channel": "delivered_by"} if kind.startswith(("reply.", "report.")) else {}
+        return tuple(
+            self._fact(titles.get(name) or label(name), codes.get(name, name) if coded else "", facts[name])
+            for name in names
+        )
 
     def headline(self, leaf: Leaf) -> str:
         facts = leaf.facts
-        if leaf.kind == "log.verified":
-            return "No fault found" if facts.get("ok") else "Faults found"
+        if result := _RESULTS.get(leaf.kind):
+            return result[2] if facts.get(result[0]) else result[1]
         if leaf.kind == "text.revealed" and isinstance(read := facts.get("entries"), list):
             return f"Entry {read[0]}" if len(read) == 1 else f"{len(read)} entries"
-        names = ("verdict", "case") if leaf.kind == "case.decided" else _HEADLINES
-        return " · ".join(self._value(name, facts[name]) for name in names if name in facts)
+        names = _HEADLINES_IN.get(leaf.kind, _HEADLINES)
+        return " · ".join(self._value(name, facts[name]) for name in names if facts.get(name) is not None)
 
     def _fact(self, title: str, name: str, value: object) -> Fact:
+        if name == "hours" and isinstance(value, dict) and value:
+            return Fact(title, parts=tuple(self._fact(wording.reason(n), "", v) for n, v in value.items()))
         if isinstance(value, dict) and value:
             # A binding holds versions and digests, under names that elsewhere hold codes.
             return Fact(title, parts=self.facts(value, coded=name != "binding"))
         if isinstance(value, list) and any(isinstance(item, dict) for item in value):
             return Fact(title, parts=tuple(self._fact(str(n), "", item) for n, item in enumerate(value, 1)))
-        return Fact(title, self._value(name, value))
+        named = value if isinstance(value, list) else [value]
+        links = (
+            name in _POINTERS and len(named) <= _MOST_LINKS and all(type(n) is int and n >= 0 for n in named)
+        )
+        return Fact(title, self._value(name, value), entries=tuple(named) if links else ())
 
     def _value(self, name: str, value: object) -> str:
         if name == "program":
             return wording.program(value)
         if value is None or value in ("", [], {}):
-            return "None"
+            return _NULLS.get(name, "None")
         if isinstance(value, bool):
             return "Yes" if value else "No"
         if isinstance(value, list):
@@ -181,4 +308,4 @@ class Reader:
             return _CODES[name](text)
         if _TIME.fullmatch(text):
             return moment(text, self.firm)
-        return self.names.get(text, text) if name == "person" else text
+        return self.names.get(text, text) if name in (*_PEOPLE, "authority") else text

@@ -82,7 +82,7 @@ def links_of(access: Access, path: str) -> tuple[list[Link], list[Link]]:
 
 def work_of(access: Access) -> str:
     if access.may(Permission.WORK_CASES):
-        return address("queue", access)
+        return address("today", access)
     return address("console" if access.may(Permission.USE_CONSOLE) else "overview", access)
 
 

@@ -3,11 +3,12 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from django.db.models import Count, Max
+from django.db.models import Max
 from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import redirect
 
 from gateway.deployments import deployments, permit_of
+from gateway.ingestion import completeness
 from gateway.ingestion.tally import completeness_of
 from gateway.models import Turn
 from ledger import jobs
@@ -16,12 +17,15 @@ from ledger.access.models import Firm, Person
 from ledger.access.scope import firm_scope
 from ledger.append import lock_head
 from ledger.checkpoints import latest_checkpoint
-from ledger.cosigning import latest_cosignature
+from ledger.cosigning import Cosignature, latest_cosignature
 from ledger.models import Checkpoint, Log
 from ledger.problems import Forbidden
 from ledger.verification import VERIFY, Verification, last_verification
+from reports.schedules.models import next_run_for
+from supervisors.case_filters import case_counts
+from supervisors.turn_counts import Counts, Selection, count_turns
+from supervisors.views.findings import finding_counts
 from supervisors.views.pages import address, latest_job, page
-from supervisors.views.queue import case_counts
 
 
 @dataclass(frozen=True)
@@ -31,16 +35,36 @@ class Record:
     verification: Verification | None
     checkpoint: Checkpoint | None
     cases: dict[str, int]
+    # Supervisors' findings, by state.
+    findings: dict[str, int]
+    # Signs that the log lacks turns.
+    gaps: list[completeness.Finding]
+    cosignature: Cosignature | None
     last_turn_at: datetime | None
 
     @classmethod
     def of(cls, access: Access) -> "Record":
         firm = access.firm
+        gaps = completeness_of(firm).findings
         with firm_scope(firm):
-            # The head is read last, so that it is never behind the other two.
-            verification, checkpoint = last_verification(firm), latest_checkpoint(firm)
-            last_turn_at = access.all(Turn).aggregate(at=Max("occurred_at"))["at"]
-            return cls(firm, access.get(Log), verification, checkpoint, case_counts(access), last_turn_at)
+            # The head is read last, so that it is never behind the others.
+            return cls(
+                firm=firm,
+                verification=last_verification(firm),
+                checkpoint=latest_checkpoint(firm),
+                cosignature=latest_cosignature(firm),
+                cases=case_counts(access),
+                findings=finding_counts(access),
+                gaps=gaps,
+                last_turn_at=access.all(Turn).aggregate(at=Max("occurred_at"))["at"],
+                head=access.get(Log),
+            )
+
+    @property
+    def concerns(self) -> tuple[bool, ...]:
+        """The gravest first. They order a portfolio, and are never added up into a score."""
+        counts = self.findings["overdue"], len(self.gaps), self.cases["overdue"], self.findings["answered"]
+        return self.is_faulty, *map(bool, counts), self.verification is None
 
     @property
     def is_faulty(self) -> bool:
@@ -57,32 +81,29 @@ def portfolio(request: HttpRequest) -> HttpResponseBase:
     assert isinstance(request.user, Person)
     if request.user.authority is None:
         raise Forbidden("Only an authority's supervisors have a portfolio.")
-    records = sorted(map(Record.of, accesses_of(request.user)), key=lambda record: not record.is_faulty)
-    return page(request, "portfolio", {"records": records, "authority": request.user.authority})
+    authority, rows = request.user.authority, []
+    for access in accesses_of(request.user):
+        record = Record.of(access)
+        with firm_scope(access.firm):
+            rows.append((record, next_run_for(access.firm, authority)))
+    rows.sort(key=lambda row: row[0].concerns, reverse=True)
+    return page(request, "portfolio", {"rows": rows, "authority": authority})
 
 
 @authorised(Permission.READ_LOG)
 def overview(request: HttpRequest, access: Access) -> HttpResponseBase:
-    turns = access.all(Turn)
-    decisions = dict(turns.values_list("decision").annotate(Count("index")))
-    heard = {
-        row["assistant"]: row
-        for row in turns.values("assistant").annotate(turns=Count("index"), last=Max("occurred_at"))
-    }
+    heard = count_turns(access.firm, Selection(), "assistant")
     assistants = [
         {"slug": held.assistant.slug, "setup": held.setup, "permit": permit_of(held)}
-        | dict(heard.get(held.assistant_id, {}))
+        | {"counts": heard.get(held.assistant.slug, Counts())}
         for held in deployments(access.firm)
     ]
     context = {
         # The job is read first: if it has ended, the record then holds its result.
         "job": latest_job(access, VERIFY.name),
-        "cosignature": latest_cosignature(access.firm),
         "record": Record.of(access),
-        "decisions": decisions,
-        "turns": sum(decisions.values()),
+        "counts": sum(heard.values(), Counts()),
         "assistants": assistants,
-        "findings": completeness_of(access.firm).findings,
     }
     return page(request, "overview", context)
 

@@ -1,6 +1,6 @@
 from datetime import timedelta
 
-from ledger import clock
+from ledger import clock, signer
 from supervisors.findings.steps import raise_finding
 
 READERS = ("admin", "officer", "supervisor")
@@ -13,7 +13,21 @@ def finding(cast):
     return raise_finding(cast.access("supervisor"), "A title", "Some detail", [0], due_at).id
 
 
+def once_signed(cast):
+    signer.sign(cast.firm)
+    return {}
+
+
 PAGES = {
+    ("today", None): (OFFICERS, 200, None),
+    ("outcomes", None): (READERS, 200, None),
+    ("entry", "proof"): (READERS, 200, once_signed),
+    ("entry", "leaf"): (READERS, 200, {}),
+    ("evidence", None): (READERS, 200, None),
+    ("evidence", "save"): (READERS, 200, once_signed),
+    # With no checkpoint, and no purpose. The page's own tests send them.
+    ("evidence", "compare"): (READERS, 400, {}),
+    ("evidence", "export"): (READERS, 400, {"text": "included"}),
     ("findings", None): (READERS, 200, None),
     ("finding_new", None): (SUPERVISORS, 200, None),
     ("finding_new", "create"): (
@@ -29,6 +43,8 @@ PAGES = {
 }
 OBJECTS = {"finding": lambda cast, role: [finding(cast)]}
 ROUTES = {
+    "GET outcomes": set(READERS),
+    "POST log/comparisons": set(READERS),
     "GET findings": set(READERS),
     "POST findings": set(SUPERVISORS),
     "GET findings/<uuid:id>": set(READERS),

@@ -19,6 +19,7 @@ def test_a_refusal_is_repaired_or_escalated_then_decided_and_reported(cast, sign
         expect(page.get_by_role("listitem").filter(has_text="Served")).to_contain_text("educational purpose")
 
     with signed_in(officer) as page:
+        page.get_by_role("link", name="Work the 1 open case").click()
         page.get_by_role("link", name=PROHIBITED).click()
         page.get_by_role("button", name="Claim").click()
         expect(page.get_by_role("button", name="Release")).to_be_visible()

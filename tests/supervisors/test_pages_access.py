@@ -153,7 +153,7 @@ def test_another_firms_object_does_not_exist_under_ones_own_firm(firms_pair, pag
 
 @pytest.mark.parametrize(
     ("role", "ending"),
-    [("admin", "/cases"), ("officer", "/cases"), ("engineer", "/console"), ("supervisor", "/portfolio")],
+    [("admin", "/today"), ("officer", "/today"), ("engineer", "/console"), ("supervisor", "/portfolio")],
 )
 def test_home_takes_each_role_to_its_work(firms_pair, role, ending):
     assert firms_pair[0].browser(role).get("/")["Location"].endswith(ending)

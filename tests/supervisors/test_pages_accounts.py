@@ -36,7 +36,7 @@ def test_the_link_from_user_add_sets_a_password_once(cast):
     assert "Your password is set" in set_password(browser, link).text
     assert "This link no longer works" in Client().get(urlsplit(link).path, follow=True).text
     assert "not correct" in sign_in(browser, email, "something else entirely").text
-    assert sign_in(browser, email).request["PATH_INFO"] == f"/firms/{cast.slug}/cases"
+    assert sign_in(browser, email).request["PATH_INFO"] == f"/firms/{cast.slug}/today"
     assert browser.post("/accounts/logout/")["Location"] == "/accounts/login/"
     assert browser.get("/")["Location"].startswith("/accounts/login/")
 
