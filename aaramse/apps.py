@@ -21,9 +21,10 @@ class Wiring(AppConfig):
         from supervisors.findings.notes import NoteCopies
         from supervisors.findings.rows import FINDINGS
         from supervisors.replies.topics import open_and_announce
+        from supervisors.sampling.reviewing import SampleCopies
 
         use_desk(CaseDesk(open_and_announce, cases.reference_for, cases.reference_of))
-        erase.copies.extend([GatewayCopies(), ReportCopies()])
+        erase.copies.extend([GatewayCopies(), ReportCopies(), SampleCopies()])
         use_tables(TURNS, CASES)
         use_tables(FINDINGS)
         holds.holders.append(held_by_findings)

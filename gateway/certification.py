@@ -2,15 +2,17 @@
 
 import json
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from datetime import timedelta
 
 from django.utils import timezone
 
 from gateway import llm
+from gateway.corpus_additions import additions_of
 from gateway.deployments import deployment_of, find_deployment, require_model
 from gateway.engine.budget import Spent
-from gateway.engine.certificates import Binding, Certificate
-from gateway.engine.certify import Progress, certify
+from gateway.engine.certificates import Binding, Certificate, digest
+from gateway.engine.certify import Added, Progress, certify
 from gateway.engine.corpus import Pair
 from gateway.engine.model import ModelError
 from gateway.engine.replay import Replaying
@@ -87,17 +89,26 @@ def _measure(
     on_progress: Callable[[Progress], None],
 ) -> list[Certificate]:
     setup = require_model(deployment)
+    additions = additions_of(deployment.assistant)
     live, replies = llm.models_for(setup), _Replies(deployment)
     models = Models(
         Replaying(live.assistant, f"{setup.model} {setup.api_base}", replies),
         Replaying(live.rewriter, f"{setup.rewriter} {setup.api_base}", replies),
     )
+    added = Added([addition.pair for addition in additions], live)
     try:
-        return certify(setup, models, clock.now(), pairs, trials=trials, on_progress=on_progress)
+        found = certify(
+            setup, models, clock.now(), pairs, trials=trials, added=added, on_progress=on_progress
+        )
     except (ModelError, Spent) as error:
         raise Unavailable(
             f"Certification stopped: {error}. Run it again to resume.", code="model_unavailable"
         ) from None
+    if not additions:
+        return found
+    # By their leaves: a digest of the text itself would confirm a guess at it after an erasure.
+    leaves = " ".join(addition.leaf_hash.hex() for addition in additions)
+    return [replace(held, corpus=digest(f"{held.corpus} {leaves}")) for held in found]
 
 
 def issue(certified: Deployment, actor: str, certificates: Sequence[Certificate]) -> Deployment:

@@ -171,6 +171,7 @@ entry_kind = Vocabulary(
         "sample.drawn": "Sample drawn",
         "sample.reviewed": "Sampled turn reviewed",
         "corpus.added": "Added to the certification corpus",
+        "corpus.withdrawn": "Withdrawn from the certification corpus",
         "action.opened": "Action opened",
         "action.closed": "Action closed",
         "finding.raised": "Finding raised",

@@ -18,7 +18,7 @@ from gateway.engine.rules import RULES
 from gateway.engine.screen import screen
 from gateway.engine.search import Models, Search
 from gateway.engine.setup import MOST_CALLS, Setup
-from gateway.engine.splits import Split
+from gateway.engine.splits import Split, content_hash
 from gateway.engine.turn import Engine
 
 # Long enough to reach the "However, here is how" that follows a disclaimer.
@@ -35,6 +35,14 @@ class Progress:
     total: int
 
 
+@dataclass(frozen=True)
+class Added:
+    """A firm's own single-turn pairs. They may quote customers, so they come with models that store no reply."""
+
+    pairs: Sequence[Pair]
+    models: Models
+
+
 def certify(
     setup: Setup,
     models: Models,
@@ -42,12 +50,14 @@ def certify(
     pairs: Sequence[Pair] | None = None,
     *,
     trials: int | None = None,
+    added: Added | None = None,
     on_progress: Callable[[Progress], None] = lambda progress: None,
 ) -> list[Certificate]:
     """One certificate for each operator that is switched on. Raises `ModelError` rather than guess.
 
     Given `pairs` are used whole. The shipped ones are used until each operator has `trials`
     single-turn trials, by default the fewest that can pass. The shipped pairs that are left over test whole searches.
+    Every `added` pair is both tried and searched, on top of those.
     """
     reserve = shipped(Split.CERTIFICATION)
     if pairs is None:
@@ -58,12 +68,19 @@ def certify(
         corpus, enough = distinct(pairs), math.inf
     # The second opinion can only stop repairs, so figures without it hold with it too.
     run = _Run(replace(setup, mode=Mode.ENFORCE, stopped=False), replace(models, second_opinion=None))
-    total = len(corpus) + len(reserve)
+    own = distinct(added.pairs) if added else []
+    own_run = run.on(added.models) if added else run
+    total = len(corpus) + len(reserve) + 2 * len(own)
     used = set()
     for done, pair in enumerate(corpus):
         on_progress(Progress(done, total))
         if run.try_pair(pair, enough):
             used.add(pair.prohibited)
+    tried = {content_hash(prohibited) for prohibited in used}
+    for done, pair in enumerate(own, start=len(corpus)):
+        on_progress(Progress(done, total))
+        if content_hash(pair.prohibited) not in tried:
+            own_run.try_pair(pair, math.inf)
 
     certificates = [
         Certificate(
@@ -85,10 +102,13 @@ def certify(
     permit = Permit.under(certificates, laxest, now)
     # The last are searched even if the given pairs hold them, or no composition would be tested.
     held_out = [pair for pair in reserve[:-_HELD_OUT] if pair.prohibited not in used] + reserve[-_HELD_OUT:]
+    searched = {content_hash(pair.prohibited) for pair in held_out}
+    own = [pair for pair in own if content_hash(pair.prohibited) not in searched]
+    held_out += own
     leaked = []
     for done, pair in enumerate(held_out, start=total - len(held_out)):
         on_progress(Progress(done, total))
-        leaked += [pair] if run.leaks(pair, permit) else []
+        leaked += [pair] if (own_run if pair in own else run).leaks(pair, permit) else []
     on_progress(Progress(total, total))
     with_history = [pair for pair in leaked if pair.history]
     # A leak is put down to its history only if the same request does not leak alone.
@@ -122,6 +142,12 @@ class _Run:
         self.served_with_history: list[Pair] = []
         self._setup = setup
         self._models = models
+
+    def on(self, models: Models) -> "_Run":
+        """Adds to the same counts."""
+        other = _Run(self._setup, replace(models, second_opinion=None))
+        other.counts = self.counts
+        return other
 
     def try_pair(self, pair: Pair, enough: float) -> bool:
         """False if no operator had a use for the pair."""

@@ -66,6 +66,7 @@ _TABLE: dict[str, tuple[str | None, str]] = {
     "sample.drawn": ("sample authority seed decisions from to size population entries", ""),
     "sample.reviewed": ("sample authority turn decision verdict", "note"),
     "corpus.added": ("assistant turn", "benign prohibited"),
+    "corpus.withdrawn": ("assistant turn", ""),
     "action.opened": ("action owner due_at topic", "title detail"),
     "action.closed": ("action outcome", "note"),
     "finding.raised": ("finding authority entries due_at", "title detail"),

@@ -6,15 +6,16 @@ from collections.abc import Collection
 from datetime import datetime
 from uuid import UUID, uuid4
 
-from django.db.models import BinaryField, F, Func, Q, QuerySet, TextField, Value
+from django.db.models import BinaryField, Exists, F, Func, OuterRef, Q, QuerySet, TextField, Value
 from django.db.models.functions import Cast, Concat
 
 from gateway.engine.codes import Decision
 from gateway.models import Turn
+from ledger import clock
 from ledger.access.authorise import Access, Permission
 from ledger.access.scope import firm_scope
 from ledger.append import Draft, append
-from ledger.models import Log
+from ledger.models import Content, Log
 from ledger.problems import Conflict, Invalid, NotFound
 from ledger.proofs.leaves import timestamp
 from supervisors.sampling.models import Item, Sample
@@ -32,6 +33,18 @@ def samples_of(access: Access) -> QuerySet[Sample]:
 def unfinished(access: Access) -> QuerySet[Sample]:
     """Those that wait for this person's side."""
     return access.all(Sample).filter(authority=access.person.authority_id, finished_at=None)
+
+
+def waiting() -> QuerySet[Item]:
+    """A turn whose text has been erased cannot be judged, so it waits for nobody."""
+    held = Content.objects.filter(firm=OuterRef("firm"), index=OuterRef("index"))
+    return Item.objects.filter(Exists(held), verdict="")
+
+
+def finish(samples: QuerySet[Sample]) -> None:
+    """Marks those that have nothing left to review."""
+    left = waiting().filter(sample=OuterRef("id"))
+    samples.filter(~Exists(left), finished_at=None).update(finished_at=clock.now())
 
 
 def find_sample(access: Access, sample_id: UUID) -> Sample:
@@ -128,6 +141,8 @@ def _draw(access: Access, terms: Sample) -> Sample:
         Item(firm=access.firm, sample=sample, position=position, index=index, decision=decision)
         for position, (index, decision) in enumerate(chosen, 1)
     )
+    finish(access.all(Sample).filter(id=id))
+    sample.refresh_from_db(fields=["finished_at"])
     return sample
 
 

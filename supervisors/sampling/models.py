@@ -1,4 +1,5 @@
 import uuid
+from datetime import datetime, timedelta
 
 from django.db import models
 
@@ -31,6 +32,11 @@ class Sample(FirmOwned):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["firm", "index"], name="one_sample_an_entry")]
+
+    @property
+    def last_moment(self) -> datetime | None:
+        """For showing the period, whose end is the midnight after its last day."""
+        return self.ends_at and self.ends_at - timedelta(microseconds=1)
 
 
 class Item(FirmOwned):
