@@ -16,12 +16,13 @@ from ledger.access.scope import firm_scope
 from ledger.append import Appended, Draft, append, append_all, lock_head
 from ledger.models import Content, Job
 from ledger.problems import Conflict, Invalid, NotFound, Problem, Unavailable
-from ledger.reading import CHUNK
 from reports.drafting import Drafted, draft
 from reports.figures.period import Period
 from reports.forms import FORMS
 from reports.models import Report, ReportFile
+from reports.reveals import reveals
 from reports.schedules.calendars import zone_named
+from reports.schedules.delivery import announce
 from reports.sides import one_seen_by, require_own, seen_by, side_of
 
 _STOPPED = Problem("The work stopped before the report was made. Try it again.", code="crashed")
@@ -160,7 +161,7 @@ def running_report(
     asked = Report(firm=access.firm, starts_at=start, ends_at=end, zone=zone or "")
     _ask(asked, access.actor, stored=False)
     drafted = draft(access.firm, access.actor, Period.between(start, end), [format], None, asked.zone)
-    append_all(access.firm, access.actor, _reveals(drafted, "running_report"))
+    append_all(access.firm, access.actor, reveals(drafted.snapshot.excerpts, "running_report"))
     return drafted.files[format]
 
 
@@ -216,6 +217,7 @@ def _issue(report: Report, job: Job) -> None:
             # First, as it refuses a worker that has lost the job to another.
             jobs.finish(job, {"report": str(report.id)})
             _store(report, drafted, quoted)
+            announce(report)
         return
 
 
@@ -230,7 +232,7 @@ def _store(report: Report, drafted: Drafted, quoted: list[int]) -> None:
         "figures_version": snapshot.figures.version,
         "sha256": {format: hashlib.sha256(body).hexdigest() for format, body in drafted.files.items()},
     }
-    drafts = [*_reveals(drafted, "report"), Draft("report.issued", facts)]
+    drafts = [*reveals(quoted, "report"), Draft("report.issued", facts)]
     entry = append_all(firm, report.requested_by, drafts)[-1]
     report.issued_at, report.issued_index = entry.time, entry.index
     report.sha256, report.checkpoint = facts["sha256"], snapshot.integrity.checkpoint or ""
@@ -243,20 +245,14 @@ def _store(report: Report, drafted: Drafted, quoted: list[int]) -> None:
     )
 
 
-def _reveals(drafted: Drafted, where: str) -> list[Draft]:
-    quoted = sorted(drafted.snapshot.excerpts)
-    return [
-        Draft("text.revealed", {"entries": quoted[at : at + CHUNK], "where": where})
-        for at in range(0, len(quoted), CHUNK)
-    ]
-
-
 def _fail(report: Report, problem: Problem, job: Job | None = None) -> None:
     with firm_scope(report.firm_id):
         if job:
             jobs.fail(job, problem)
         pending = Report.objects.filter(id=report.id, job=report.job, status=Report.Status.PENDING)
-        pending.update(status=Report.Status.FAILED, error=str(problem))
+        if pending.update(status=Report.Status.FAILED, error=str(problem)):
+            report.refresh_from_db()
+            announce(report)
 
 
 def _run(job: Job) -> None:

@@ -31,6 +31,7 @@ class Permission(Enum):
     READ_LOG = "read the log", Role.ADMIN, Role.OFFICER, Role.SUPERVISOR
     REVEAL = "read customers' text", Role.ADMIN, Role.OFFICER, Role.SUPERVISOR
     MAKE_REPORTS = "make or read reports", Role.ADMIN, Role.OFFICER, Role.SUPERVISOR
+    ATTEST = "attest a report for the firm", Role.ADMIN, Role.OFFICER
     WORK_CASES = "work the firm's cases", Role.ADMIN, Role.OFFICER
     ERASE = "handle data requests", Role.ADMIN, Role.OFFICER
     MANAGE_ASSISTANTS = "manage assistants", Role.ADMIN, Role.ENGINEER

@@ -5,8 +5,15 @@ from itertools import islice
 from django.db import models
 from django.db.models import Min
 
-from ledger.access.models import Authority, Firm, FirmOwned
+from ledger import clock
+from ledger.access.models import Authority, Firm, FirmOwned, Grant
+from reports.models import Report
 from reports.schedules.calendars import Cadence, Calendar, Run
+
+
+class Cause(models.TextChoices):
+    OWNER = "ended_by_owner", "Its owner ended it"
+    GRANT_ENDED = "grant_ended", "The authority's grant ended"
 
 
 class Schedule(FirmOwned):
@@ -30,7 +37,7 @@ class Schedule(FirmOwned):
     next_end = models.DateTimeField()
     next_due = models.DateTimeField()
     ended_at = models.DateTimeField(null=True)
-    cause = models.TextField(default="")
+    cause = models.TextField(choices=Cause, default="")
 
     class Meta:
         indexes = [models.Index(fields=["next_due"], name="schedule_live", condition=models.Q(ended_at=None))]
@@ -53,6 +60,33 @@ class Schedule(FirmOwned):
     @property
     def next_runs(self) -> list[Run]:
         return list(islice(self.calendar.runs_from(self.next_run), 3)) if self.status == "active" else []
+
+    @property
+    def destinations(self) -> list[str | uuid.UUID]:
+        """Its addresses, and its webhook's id."""
+        return [*self.recipients, *([self.webhook] if self.webhook else [])]
+
+    def has_lost_grant(self) -> bool:
+        if not self.authority_id:
+            return False
+        now = clock.now()
+        grants = Grant.objects.filter(firm=self.firm_id, authority=self.authority_id, starts_at__lte=now)
+        return not grants.exclude(ends_at__lte=now).exists()
+
+    def delivers(self) -> bool:
+        return not (self.ended_at or self.has_lost_grant())
+
+    def report_on(self, start: datetime, end: datetime, due: datetime | None = None) -> Report:
+        """Not yet saved."""
+        return Report(
+            firm=self.firm,
+            authority_id=self.authority_id,
+            schedule=self.id,
+            starts_at=start,
+            ends_at=end,
+            due_at=due,
+            zone=self.zone,
+        )
 
 
 def next_run_for(firm: Firm, authority: Authority | int | None) -> datetime | None:

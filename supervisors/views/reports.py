@@ -1,20 +1,34 @@
-"""Making reports and downloading them."""
+"""Making reports, previewing them and downloading them."""
 
-from datetime import datetime, timedelta
+from datetime import datetime
 from uuid import UUID
 
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect
 from django.utils.http import content_disposition_header
 
+from ledger import clock
 from ledger.access.authorise import Access, Permission, authorised
-from ledger.access.models import Firm
+from ledger.access.scope import firm_scope
 from ledger.periods import boundary
-from ledger.problems import Invalid
-from reports.issuing import report_file, reports_of, request_report
-from reports.models import Report
-from supervisors.views.facts import moment, names_of
-from supervisors.views.pages import address, page, paged, typed
+from ledger.problems import Forbidden, Invalid, Problem
+from ledger.rest.fields import Fields
+from reports.forms import FORMS
+from reports.issuing import report_file, reports_of, request_report, running_report
+from reports.schedules.calendars import Cadence, Calendar, zone_named, zone_names
+from reports.sides import side_of
+from supervisors.views.pages import address, page, typed
+from supervisors.views.report_rows import listed
+
+PERIODS = {
+    "whole": "The whole log",
+    Cadence.DAILY: "Yesterday",
+    Cadence.WEEKLY: "Last week, Monday to Sunday",
+    Cadence.MONTHLY: "Last month",
+    Cadence.QUARTERLY: "Last quarter",
+    "month_so_far": "This month so far",
+    "dates": "Choose dates",
+}
 
 
 @authorised(Permission.MAKE_REPORTS)
@@ -24,52 +38,63 @@ def show(request: HttpRequest, access: Access) -> HttpResponseBase:
 
 @authorised(Permission.MAKE_REPORTS)
 def make(request: HttpRequest, access: Access) -> HttpResponseBase:
-    zone = access.firm.zone
     try:
-        start = boundary("From", typed(request, "from"), zone)
-        end = boundary("To", typed(request, "to"), zone, is_end=True)
-        if start and end and end <= start:
-            raise Invalid("The period ends before it starts: To must not be before From.", param="To")
-        request_report(access, start, end)
+        request_report(access, *_asked(request, access))
     except Invalid as problem:
         return _page(request, access, problem)
     return redirect(address("reports", access))
 
 
+@authorised(Permission.MAKE_REPORTS, scoped=False)
+def preview(request: HttpRequest, access: Access) -> HttpResponseBase:
+    if side_of(access):
+        raise Forbidden("A preview is for the firm. Make a report instead.")
+    try:
+        start, end, zone = _asked(request, access)
+        body = running_report(access, start, end, "pdf", zone)
+    except Problem as problem:
+        with firm_scope(access.firm):
+            return _page(request, access, problem)
+    return _file(body, FORMS["pdf"].content_type, f"{access.firm.slug}-preview-not-issued.pdf")
+
+
 @authorised(Permission.MAKE_REPORTS)
 def download(request: HttpRequest, access: Access, id: UUID, format: str) -> HttpResponseBase:
-    body, content_type, name = report_file(access, id, format)
+    return _file(*report_file(access, id, format))
+
+
+def _file(body: bytes, content_type: str, name: str) -> HttpResponse:
     disposition = content_disposition_header(as_attachment=True, filename=name)
     return HttpResponse(body, content_type=content_type, headers={"Content-Disposition": disposition})
 
 
-def _page(request: HttpRequest, access: Access, problem: Invalid | None = None) -> HttpResponseBase:
-    reports = paged(request, reports_of(access).defer("quoted"))
-    names = names_of(report.requested_by for report in reports)
+def _asked(request: HttpRequest, access: Access) -> tuple[datetime | None, datetime | None, str]:
+    zone, now = zone_named(typed(request, "zone").strip() or access.firm.time_zone), clock.now()
+    period = Fields(request.POST).choice("period", PERIODS) or "dates"
+    if period == "whole":
+        return None, None, zone.key
+    if period == "month_so_far":
+        return Calendar(Cadence.MONTHLY, zone.key).last_whole(now).end, now, zone.key
+    if period != "dates":
+        last = Calendar(Cadence(period), zone.key).last_whole(now)
+        return last.start, last.end, zone.key
+    start = boundary("From", typed(request, "from"), zone)
+    end = boundary("To", typed(request, "to"), zone, is_end=True)
+    if start and end and end <= start:
+        raise Invalid("The period ends before it starts: To must not be before From.", param="To")
+    return start, end, zone.key
+
+
+def _page(request: HttpRequest, access: Access, problem: Problem | None = None) -> HttpResponseBase:
+    draft = {name: typed(request, name) for name in ("period", "from", "to", "zone")}
+    draft["period"] = draft["period"] or ("dates" if problem else "whole")
+    draft["zone"] = draft["zone"] or access.firm.time_zone
     context = {
-        "reports": reports,
-        "rows": [
-            (report, _period(report, access.firm), names.get(report.requested_by)) for report in reports
-        ],
-        "pending": any(report.status == Report.Status.PENDING for report in reports),
+        **listed(request, access, reports_of(access)),
         "problem": problem,
-        "draft": {name: typed(request, name) for name in ("from", "to")},
+        "draft": draft,
+        "periods": [(str(code), label) for code, label in PERIODS.items()],
+        "zones": zone_names(),
+        "is_firm": not side_of(access),
     }
     return page(request, "reports", context, problem.status if problem else 200)
-
-
-def _period(report: Report, firm: Firm) -> str:
-    start = report.starts_at and _day(report.starts_at, firm)
-    end = report.ends_at and _day(report.ends_at, firm, is_end=True)
-    if start and end:
-        return start if start == end else f"{start} to {end}"
-    return f"From {start}" if start else f"Up to {end}" if end else "The whole log"
-
-
-def _day(edge: datetime, firm: Firm, *, is_end: bool = False) -> str:
-    """Midnight reads as the day that it starts or ends. The API may also give any other time."""
-    local = edge.astimezone(firm.zone)
-    if local.time() != datetime.min.time():
-        return moment(edge, firm)
-    day = local.date() - timedelta(days=is_end)
-    return f"{day.day} {day:%b %Y}"

@@ -31,7 +31,8 @@ def test_a_supervisor_requests_a_report_of_whole_local_days_and_downloads_it(dat
     signer.sign(cast.firm)
     cast.run_jobs()
     assert api.get(url).json()["status"] == "issued"
-    assert api.get(f"{cast.url}/reports").json()["results"] == [api.get(url).json()]
+    [listed] = api.get(f"{cast.url}/reports").json()["results"]
+    assert listed.items() <= api.get(url).json().items()
     assert [turn["index"] for turn in api.get(f"{url}.json").json()["escalations"]] == [inside]
     assert "1 May 2026 to 31 May 2026" in api.get(f"{url}.md").text
     pdf = api.get(f"{url}.pdf")
@@ -53,6 +54,7 @@ def test_a_supervisor_requests_a_report_of_whole_local_days_and_downloads_it(dat
         ({"from": "May"}, "from"),
         ({"to": "2026-02-30"}, "to"),
         ({"from": 5}, "from"),
+        ({"zone": "Mars/Olympus"}, "zone"),
         ({"from": "2026-05-02", "to": "2026-05-01"}, "to"),
         ([], None),
     ],
@@ -87,10 +89,12 @@ def test_a_member_of_several_firms_names_one(cast, outsider, no_wait):
 
 def test_the_command_signs_for_itself_and_writes_the_issued_bytes(cast, tmp_path):
     cast.post_event(**REFUSED)
-    done = aaramse("report", cast.slug, "--to", "2026-05-01", "--format", "json", "-o", tmp_path / "out")
+    period = "--to", "2026-05-01", "--zone", "America/Chicago"
+    done = aaramse("report", cast.slug, *period, "--format", "json", "-o", tmp_path / "out")
     assert done.returncode == 0, done.stderr
     written, [issued] = (tmp_path / "out").read_bytes(), cast.leaves("report.issued")
     assert hashlib.sha256(written).hexdigest() == issued.facts["sha256"]["json"]
+    assert (issued.facts["zone"], issued.facts["to"][:16]) == ("America/Chicago", "2026-05-02T05:00")
     assert json.loads(written)["figures"]["volume"]["escalated"] == 1
 
 

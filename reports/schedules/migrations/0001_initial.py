@@ -32,7 +32,16 @@ class Migration(migrations.Migration):
                 ("next_end", models.DateTimeField()),
                 ("next_due", models.DateTimeField()),
                 ("ended_at", models.DateTimeField(null=True)),
-                ("cause", models.TextField(default="")),
+                (
+                    "cause",
+                    models.TextField(
+                        choices=[
+                            ("ended_by_owner", "Its owner ended it"),
+                            ("grant_ended", "The authority's grant ended"),
+                        ],
+                        default="",
+                    ),
+                ),
                 (
                     "authority",
                     models.ForeignKey(
