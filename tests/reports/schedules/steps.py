@@ -2,7 +2,8 @@
 
 from datetime import UTC, datetime
 
-from ledger import signer
+from ledger import jobs, signer
+from ledger.models import Job
 from ledger.outbox import sending
 from ledger.rest.fields import Fields
 from reports.models import Report
@@ -25,8 +26,9 @@ def add(cast, role="supervisor", **given):
 
 
 def work(cast):
-    signer.sign(cast.firm)
-    cast.run_jobs()
+    for job in cast.rows(Job, ended_at=None):
+        signer.sign(cast.firm)
+        jobs.run(cast.firm.id, job.id)
 
 
 def work_and_send(cast):

@@ -168,6 +168,7 @@ def test_a_schedule_stops_when_its_grant_ends_and_nothing_more_is_delivered(cast
             firms.end_grants(cast.authority, cast.firm, OPERATOR)
             work_and_send(cast)
             assert wanted_by_beat(cast)
+    assert [report.status for report in reports(cast)] == ["issued"] * 4
     assert [report.authority_id for report in beat(cast, "2026-05-04T08:00")] == [None]
     assert [message["To"] for message in mailbox.messages] == ["own@firm.example"] * 2
     assert len(cast.leaves("report.undelivered")) == 1
