@@ -34,6 +34,7 @@ class Wiring(AppConfig):
             "aaramse.celery",
             "gateway.certification",
             "gateway.chat",
+            "gateway.connection",
             "gateway.ingestion.imports",
             "reports.issuing",
             "ledger.verification",

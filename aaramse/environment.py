@@ -2,6 +2,7 @@
 
 import fcntl
 import os
+import re
 import secrets
 import sys
 from ipaddress import IPv4Network, IPv6Network, ip_network
@@ -52,6 +53,20 @@ def read_networks(name: str) -> list[IPv4Network | IPv6Network]:
         return [ip_network(network) for network in read(name).replace(",", " ").split()]
     except ValueError as error:
         raise Invalid(f"{name} must list addresses or networks, such as 10.2.0.0/16: {error}.") from None
+
+
+def read_endpoints(name: str, default: str) -> list[tuple[str, str, str]]:
+    """Items of the form [FIRM:]PROVIDER[=URL], as (firm, provider, address)."""
+    found = []
+    for item in read(name, default).replace(",", " ").split():
+        match = re.fullmatch(r"(?:([a-z0-9-]+):)?([a-z0-9_-]+)(?:=(.+))?", item)
+        if not match or (match[3] and not is_http_url(match[3])):
+            raise Invalid(
+                f"{name} must list items such as openai or hosted_vllm=http://10.0.0.5:8000/v1, "
+                f"with no user name in an address. Item {len(found) + 1} is not one."
+            )
+        found.append((match[1] or "", match[2], match[3] or ""))
+    return found
 
 
 def is_root() -> bool:

@@ -30,6 +30,8 @@ MAX_REQUESTS_PER_S = environment.read_number("AARAMSE_MAX_REQUESTS_PER_S", 2000)
 MAX_TURNS_PER_S = environment.read_number("AARAMSE_MAX_TURNS_PER_S", 20_000)
 # Networks, such as 10.2.0.0/16, that webhooks may reach although they are not public.
 WEBHOOK_PRIVATE_NETWORKS = environment.read_networks("AARAMSE_WEBHOOK_PRIVATE_NETWORKS")
+# The providers and addresses that people may give an assistant on a page or over REST.
+MODEL_ENDPOINTS = environment.read_endpoints("AARAMSE_MODEL_ENDPOINTS", "openai anthropic scripted")
 # A PKCS #12 file that signs issued PDFs.
 PDF_CERTIFICATE = environment.read("AARAMSE_PDF_CERTIFICATE")
 PDF_CERTIFICATE_PASSWORD = environment.read("AARAMSE_PDF_CERTIFICATE_PASSWORD")

@@ -1,5 +1,6 @@
 """Adding and configuring assistants, and building the engine that serves one."""
 
+from collections.abc import Mapping
 from dataclasses import asdict, replace
 from typing import Any
 from urllib.parse import urlsplit
@@ -23,13 +24,15 @@ from ledger.reading import texts_of
 
 # Free text is sealed; the leaf holds its digest, in `binding`.
 _TEXTS = ("system_prompt", "frame", "repair_notice", "api_base")
+# Unprintable, but part of emoji and of ordinary spelling in some scripts.
+_JOINERS = "\u00ad\u200c\u200d"
 _REMEMBERED_TRIGGERS = 200
 
 
 def add_assistant(firm: Firm, slug: str, actor: str, **settings: Any) -> Deployment:
     """`settings` are fields of `Setup`."""
     check_slug(slug)
-    setup = _changed(
+    setup = changed(
         Setup(mode=Mode.OBSERVE), {"mode": Mode.ENFORCE if settings.get("model") else Mode.OBSERVE} | settings
     )
     try:
@@ -45,7 +48,7 @@ def configure(assistant: Assistant, actor: str, **changes: Any) -> Deployment:
     with firm_scope(assistant.firm_id):
         lock_head(assistant.firm)
         deployment = deployment_of(assistant)
-        setup = _changed(deployment.setup, changes)
+        setup = changed(deployment.setup, changes)
         return deployment if setup == deployment.setup else _save(deployment, setup, actor)
 
 
@@ -57,10 +60,11 @@ def set_up_assistant(firm: Firm, slug: str, actor: str, **settings: Any) -> Depl
         return add_assistant(firm, slug, actor, **settings)
 
 
-def _changed(setup: Setup, changes: dict[str, Any]) -> Setup:
+def changed(setup: Setup, changes: Mapping[str, Any]) -> Setup:
     for name, value in changes.items():
+        is_prose = name in _TEXTS and name != "api_base"
         if isinstance(value, str) and not all(
-            c.isprintable() or (c.isspace() and name in _TEXTS) for c in value
+            c.isprintable() or (is_prose and (c.isspace() or c in _JOINERS)) for c in value
         ):
             raise Invalid(f"{name} holds a control character.", param=name)
     try:

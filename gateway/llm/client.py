@@ -15,15 +15,14 @@ from gateway.llm import dialects
 from gateway.llm.failures import ProviderError, failure, is_filtered
 from gateway.llm.loading import load
 from gateway.llm.pieces import Gathered, Piece
-from gateway.llm.specs import litellm_name, provider_of
+from gateway.llm.specs import address_for, litellm_name, provider_of
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 def models_for(setup: Setup) -> Models:
     def reach(spec: str) -> LiteLLMModel:
-        # A second model shares the assistant's address only if it shares its provider.
-        return LiteLLMModel(spec, setup.api_base if provider_of(spec) == provider_of(setup.model) else "")
+        return LiteLLMModel(spec, address_for(spec, setup.model, setup.api_base))
 
     second = reach(setup.second_opinion_model) if setup.second_opinion_model else None
     return Models(reach(setup.model), reach(setup.rewriter), second)

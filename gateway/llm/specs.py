@@ -31,3 +31,8 @@ def provider_of(spec: str) -> str:
     if slash:
         return provider
     return "anthropic" if provider.startswith("claude-") else "openai"
+
+
+def address_for(spec: str, model: str, api_base: str) -> str:
+    """A second model shares the address of the assistant's own only if it shares its provider."""
+    return api_base if provider_of(spec) == provider_of(model) else ""

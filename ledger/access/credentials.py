@@ -7,7 +7,7 @@ from ledger import clock
 from ledger.access.models import Assistant, Key, Person, Token
 from ledger.access.scope import across_firms, firm_scope
 from ledger.append import Draft, append, lock_head
-from ledger.problems import Invalid
+from ledger.problems import Conflict, Invalid
 from ledger.proofs.seals import exact_bytes
 
 
@@ -42,6 +42,16 @@ def revoke_key(key: Key, actor: str) -> None:
             append(
                 key.firm, actor, Draft("key.revoked", {"assistant": key.assistant.slug, "key": str(key.id)})
             )
+
+
+def rotate_key(key: Key, actor: str) -> tuple[Key, str]:
+    """The old key stops as the new one starts, so a key that has leaked never outlives its replacement."""
+    with firm_scope(key.firm_id):
+        lock_head(key.firm)
+        if not Key.objects.filter(id=key.id, revoked_at=None).exists():
+            raise Conflict("That key has already been revoked.", param="key_id", code="already_revoked")
+        revoke_key(key, actor)
+        return issue_key(key.assistant, actor)
 
 
 def issue_token(person: Person, name: str = "") -> str:

@@ -9,7 +9,8 @@ from django.shortcuts import redirect
 from django.utils import timezone
 
 from gateway import llm
-from gateway.certification import CERTIFY, start_certification
+from gateway.assistants import begin_certification
+from gateway.certification import CERTIFY
 from gateway.chat import CHAT, start_chat
 from gateway.context import Context
 from gateway.deployments import certificate_summaries, deployments, find_deployment, permit_of
@@ -18,7 +19,6 @@ from gateway.models import Deployment
 from gateway.scripted import EXAMPLES, Example
 from gateway.traces import Trace
 from ledger.access.authorise import Access, Permission, authorised
-from ledger.append import lock_head
 from ledger.jobs import texts_of as texts_of_job
 from ledger.models import Entry, Job
 from ledger.problems import Invalid
@@ -76,11 +76,8 @@ def ask(request: HttpRequest, access: Access) -> HttpResponseBase:
 @authorised(Permission.MANAGE_ASSISTANTS)
 def certify(request: HttpRequest, access: Access) -> HttpResponseBase:
     deployment = _posted_to(request, access)
-    slug = deployment.assistant.slug
-    lock_head(access.firm)  # So that two presses start one job.
-    if not latest_job(access, CERTIFY.name, arguments__assistant=slug, ended_at=None):
-        start_certification(deployment, access.actor)
-    return redirect(address("console", access, assistant=slug))
+    begin_certification(access, deployment)
+    return redirect(address("console", access, assistant=deployment.assistant.slug))
 
 
 @authorised(Permission.USE_CONSOLE)
