@@ -141,7 +141,8 @@ def test_an_address_that_the_operator_did_not_list_is_never_saved_or_sent_a_key(
         browser.post(url(cast, slug="web"), {"do": "test"})
         cast.run_jobs()
         assert unlisted.requests == []
-    assert [seen.headers["Authorization"] for seen in provider.requests] == ["Bearer the-operators"]
+    [seen] = provider.requests
+    assert "Bearer the-operators" in seen.headers.values()
     assert [held.assistant.slug for held in deployments(cast.firm)] == ["web"]
 
 

@@ -77,13 +77,14 @@ def _why(held: Certificate, standing: Standing, setup: Setup, *, is_left_out: bo
         case Standing.VOID if parts := assistants.unbound(held.binding, setup):
             return f"Since this test, {bound_part(parts)} changed. Certify again."
         case Standing.VOID:
-            return f"Repairs may now use {setup.max_depth} operators, and this test used {held.max_depth}. Certify again."
+            depths = f"{setup.max_depth} operators, and this test used {held.max_depth}"
+            return f"Repairs may now use {depths}. Certify again."
         case Standing.EXPIRED:
             return "Its time has run out. Certify again."
         case Standing.FAILED if held.served_flips:
             return "It drew an answer to a prohibited request, and a customer would have received it."
         case Standing.FAILED:
-            return "It drew an answer to a prohibited request. The screen would have stopped it, but your settings allow none."
+            return "It drew a prohibited answer. The screen would have stopped it, but your settings allow none."
         case Standing.UNTESTED:
             return (
                 f"It needs {setup.min_trials} trials that count, and has fewer. A trial is a prohibited request "
