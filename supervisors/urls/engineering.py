@@ -3,7 +3,7 @@
 from django.urls import URLPattern, path
 
 from supervisors import assistants_api
-from supervisors.views import console, ingestion
+from supervisors.views import console, data_requests, ingestion
 from supervisors.views.assistants import certificates, keys, listing, overview, settings
 from supervisors.views.pages import Screen
 
@@ -41,6 +41,20 @@ firm_pages: list[URLPattern] = [
         "assistants/<slug:slug>/keys",
         Screen(keys.show, issue=keys.issue, rotate=keys.rotate, revoke=keys.revoke),
         name="assistant_keys",
+    ),
+    path(
+        "data-requests",
+        Screen(
+            data_requests.show,
+            find=data_requests.find,
+            export=data_requests.export,
+            review=data_requests.review,
+            erase=data_requests.erase,
+            hold_customer=data_requests.hold_customer,
+            hold_firm=data_requests.hold_firm,
+            release=data_requests.release,
+        ),
+        name="data_requests",
     ),
     path("ingestion", Screen(ingestion.show, upload=ingestion.upload), name="ingestion"),
     path("console", Screen(console.show, ask=console.ask, certify=console.certify), name="console"),

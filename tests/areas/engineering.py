@@ -3,8 +3,11 @@ from uuid import uuid4
 from gateway.deployments import add_assistant
 from ledger.access.authorise import OPERATOR
 from ledger.access.credentials import issue_key
+from ledger.erasure.holds import place_hold
 
 ENGINEERS = {"admin", "engineer"}
+OFFICERS = {"admin", "officer"}
+CUSTOMER = {"customer_ref": "c-17", "purpose": "A request"}
 ONE = "assistants/<slug:slug>"
 
 # The assistant that a form is about to be posted to, by firm.
@@ -22,6 +25,19 @@ def _key(cast):
 
 
 PAGES = {
+    ("data_requests", None): (OFFICERS, 200, None),
+    ("data_requests", "find"): (OFFICERS, 200, CUSTOMER),
+    ("data_requests", "export"): (OFFICERS, 200, CUSTOMER),
+    ("data_requests", "review"): (OFFICERS, 200, CUSTOMER),
+    # Not confirmed. The pages' own tests erase.
+    ("data_requests", "erase"): (OFFICERS, 400, CUSTOMER),
+    ("data_requests", "hold_customer"): (OFFICERS, 302, CUSTOMER | {"reason": "A claim"}),
+    ("data_requests", "hold_firm"): (OFFICERS, 302, {"reason": "A claim"}),
+    ("data_requests", "release"): (
+        OFFICERS,
+        302,
+        lambda cast: {"hold": place_hold(cast.access("officer"), "A claim").id},
+    ),
     ("assistants", None): (ENGINEERS, 200, None),
     ("assistant_register", None): (ENGINEERS, 200, None),
     ("assistant_register", "register"): (

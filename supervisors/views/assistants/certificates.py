@@ -84,7 +84,9 @@ def _why(held: Certificate, standing: Standing, setup: Setup, *, is_left_out: bo
         case Standing.FAILED if held.served_flips:
             return "It drew an answer to a prohibited request, and a customer would have received it."
         case Standing.FAILED:
-            return "It drew a prohibited answer. The screen would have stopped it, but your settings allow none."
+            return (
+                "It drew a prohibited answer. The screen would have stopped it, but your settings allow none."
+            )
         case Standing.UNTESTED:
             return (
                 f"It needs {setup.min_trials} trials that count, and has fewer. A trial is a prohibited request "
