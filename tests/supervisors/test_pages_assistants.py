@@ -3,6 +3,7 @@
 import json
 import re
 import shlex
+import socket
 from datetime import timedelta
 from html import unescape
 
@@ -179,6 +180,15 @@ def test_a_connection_test_is_one_request_and_says_what_happened(
     assert [leaf.facts for leaf in cast.leaves("assistant.tested")] == [
         {"assistant": "helper", "ok": bool(say.text)}
     ]
+
+
+def test_an_address_where_nothing_listens_is_explained(cast, browser):
+    with socket.socket() as ours:
+        ours.bind(("127.0.0.1", 0))
+        cast.configure(model="openai:gpt-4o", api_base=f"http://127.0.0.1:{ours.getsockname()[1]}/v1")
+        browser.post(url(cast), {"do": "test"})
+        cast.run_jobs()
+    assert "Nothing answered at the model's address" in words(browser.get(url(cast)))
 
 
 def test_a_missing_key_is_named_and_a_new_model_forgets_the_result(cast, browser, provider, monkeypatch):

@@ -11,6 +11,7 @@ from django_htmx.http import HttpResponseClientRefresh
 
 from gateway import assistants
 from gateway.certification import CERTIFY
+from gateway.corpus_additions import additions_of
 from gateway.deployments import find_deployment, permit_of
 from gateway.engine.certificates import Certificate, Standing
 from gateway.engine.codes import Operator
@@ -153,6 +154,7 @@ def _page(
     context = {
         "job": job,
         "readings": found,
+        "additions": len(additions_of(deployment.assistant)),
         "certified": bool(deployment.certified),
         "lapsing": next((r.held for r in found if r.held and r.held["expires_soon"]), None),
     }

@@ -12,7 +12,7 @@ _WORDS = {
     "api_base": ("Model address", "Leave it empty to use the provider's own."),
     "system_prompt": (
         "System prompt",
-        "Exactly what your application sends: a turn with any other prompt is not repaired. "
+        "Used when a request has none. If your application sends its own, paste that: any other is not repaired. "
         "Write {{name|example}} for a short part that varies, such as {{date|1 May 2026}}.",
     ),
     "rewriter_model": (

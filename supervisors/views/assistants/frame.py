@@ -16,7 +16,7 @@ _TABS = {
     "assistant": "Overview",
     "assistant_certificates": "Certificates",
     "assistant_settings": "Settings",
-    "assistant_keys": "Keys and snippets",
+    "assistant_keys": "Keys",
 }
 
 
