@@ -43,7 +43,7 @@ _YES_OR_NO = one_of(("yes", "no"))
 _FILTERS = {
     "status": one_of(statuses()),
     **dict.fromkeys(("reason", "assignee", "assistant", "topic", "bulk", "reference"), STRING),
-    **dict.fromkeys(("vulnerable", "rights"), _YES_OR_NO),
+    **dict.fromkeys(("vulnerable", "rights", "answered"), _YES_OR_NO),
     "verdict": one_of(CaseVerdict),
     "search": INTEGER,
 }

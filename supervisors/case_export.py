@@ -21,13 +21,15 @@ from ledger.reading import CHUNK, reveal
 from reports import wording
 from supervisors.case_filters import Filters
 from supervisors.models import Case
+from supervisors.replies.answers import with_answer
+from supervisors.replies.models import Answer
 
 CSV = "text/csv"
 _REVIEW = {"": "", "pending": "Awaited", "agreed": "Agreed"}
 _COLUMNS = (
     *("Reference", "Entry", "Status", "Reason", "Vulnerable", "Assistant", "Topic", "Opened", "Due"),
     *("Hours to spare", "Assigned to", "Claimed by", "Verdict", "Second review", "Decided by", "Decided"),
-    "Bulk decision",
+    *("Bulk decision", "Customer answered"),
 )
 # Spreadsheets skip leading space, and some take the full-width signs for the plain ones.
 _FORMULA = re.compile(r"[\t\r\n]|[\s\ufeff\u200b]*[=+\-@\uff1d\uff0b\uff0d\uff20]")
@@ -63,7 +65,7 @@ def _file(access: Access, indexes: Sequence[int]) -> Iterator[bytes]:
             rows = (
                 access.all(Case).filter(index__in=part).select_related("assignee", "claimed_by", "decided_by")
             )
-            cases = {case.index: case for case in rows}
+            cases = {case.index: case for case in with_answer(rows)}
             turns = access.all(Turn).filter(index__in=part).values_list("index", "assistant__slug", "topic")
             labels = {index: (assistant, topic) for index, assistant, topic in turns}
             texts = reveal(access, part, "export") if quotes else {}
@@ -94,6 +96,7 @@ def _row(firm: Firm, case: Case, assistant: str, topic: str) -> list[object]:
         _email(case.decided_by),
         _time(firm, case.decided_at),
         str(case.bulk or ""),
+        Answer(case.serializable_value("answer")).label,
     ]
 
 

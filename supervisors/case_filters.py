@@ -8,7 +8,7 @@ from datetime import timedelta
 from typing import Any
 from uuid import UUID
 
-from django.db.models import BooleanField, Count, ExpressionWrapper, Q, QuerySet
+from django.db.models import BooleanField, Count, Exists, ExpressionWrapper, OuterRef, Q, QuerySet
 
 from gateway.engine.codes import RIGHTS, Reason
 from gateway.models import Turn
@@ -20,6 +20,8 @@ from ledger.problems import NotFound
 from ledger.proofs.leaves import Leaf
 from ledger.rest.fields import Fields
 from supervisors.models import Case, CaseVerdict
+from supervisors.replies.answers import having
+from supervisors.replies.models import Answer
 
 DUE_SOON = timedelta(hours=4)
 # The `where` of a `text.revealed` entry that records a search.
@@ -32,6 +34,11 @@ _RIGHTS = Q(reason__in=sorted(RIGHTS - {Reason.VULNERABILITY}))
 _PENDING = Q(review=Case.Review.PENDING)
 
 
+def _answered() -> Q:
+    """A reply that is on its way, or that failed, is no answer."""
+    return Q(Exists(having(Case.objects.filter(id=OuterRef("id")), Answer.ANSWERED)))
+
+
 def statuses() -> dict[str, Q]:
     now = clock.now()
     return {
@@ -41,6 +48,7 @@ def statuses() -> dict[str, Q]:
         "vulnerable": _OPEN & _VULNERABLE,
         "rights": _OPEN & _RIGHTS,
         "review": _PENDING,
+        "unanswered": Q(status=Case.Status.DECIDED) & ~_PENDING & ~_answered(),
         "decided": Q(status=Case.Status.DECIDED),
         "all": Q(index__gte=0),
     }
@@ -48,8 +56,11 @@ def statuses() -> dict[str, Q]:
 
 def case_counts(access: Access) -> dict[str, int]:
     """By status: each count is the length of the list that `?status=` gives."""
-    counts = {f"{name}_cases": Count("id", filter=rows) for name, rows in statuses().items()}
-    return {name.removesuffix("_cases"): n for name, n in access.all(Case).aggregate(**counts).items()}
+    cases, lists = access.all(Case), statuses()
+    # On its own it is a join. Among the other counts it would be a subquery for every case.
+    unanswered = cases.filter(lists.pop("unanswered")).count()
+    counts = cases.aggregate(**{f"{name}_cases": Count("id", filter=rows) for name, rows in lists.items()})
+    return {name.removesuffix("_cases"): n for name, n in counts.items()} | {"unanswered": unanswered}
 
 
 @dataclass(frozen=True)
@@ -60,6 +71,7 @@ class Filters:
     assignee: str = ""
     vulnerable: str = ""
     rights: str = ""
+    answered: str = ""
     assistant: str = ""
     topic: str = ""
     verdict: str = ""
@@ -82,6 +94,7 @@ class Filters:
             else _id(query, "assignee", "must be me, nobody or a person's id"),
             vulnerable=query.choice("vulnerable", ("yes", "no")) or "",
             rights=query.choice("rights", ("yes", "no")) or "",
+            answered=query.choice("answered", ("yes", "no")) or "",
             assistant=_name(query, "assistant"),
             topic=_name(query, "topic"),
             verdict=query.choice("verdict", CaseVerdict) or "",
@@ -103,7 +116,11 @@ class Filters:
         if self.verdict and self.status != "review":
             # A verdict that awaits its second review does not stand yet.
             rows = rows.exclude(_PENDING)
-        for answer, condition in ((self.vulnerable, _VULNERABLE), (self.rights, _RIGHTS)):
+        for answer, condition in (
+            (self.vulnerable, _VULNERABLE),
+            (self.rights, _RIGHTS),
+            (self.answered, _answered()),
+        ):
             if answer:
                 rows = rows.filter(condition if answer == "yes" else ~condition)
         if self.assignee:

@@ -23,6 +23,8 @@ firm_pages: list[URLPattern] = [
             decide=case.decide,
             review=case.review,
             reopen=case.reopen,
+            reply=case.reply,
+            resend=case.resend,
             reveal=case.unmask,
         ),
         name="case",

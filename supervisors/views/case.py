@@ -1,6 +1,6 @@
 """One case: the evidence, its history, and working it.
 
-The page's controls share one form, so whatever is half typed in one survives the use of another.
+Whatever is half typed in one of the page's controls comes along with the use of another, and is shown again.
 """
 
 from collections.abc import Callable
@@ -21,6 +21,7 @@ from ledger.reading import reveal
 from ledger.rest.fields import Fields
 from supervisors import cases
 from supervisors.models import Case, CaseVerdict
+from supervisors.views import replies
 from supervisors.views.case_history import history
 from supervisors.views.evidence import Evidence
 from supervisors.views.pages import Unmasking, address, page, typed
@@ -32,6 +33,7 @@ _FIELDS = {
     "review": ("agreed", "review_reason"),
     "reopen": ("reopen_reason",),
     "comment": ("comment",),
+    "reply": ("message",),
 }
 
 
@@ -95,6 +97,16 @@ def review(request: HttpRequest, access: Access, id: UUID) -> HttpResponseBase:
     return _act(request, access, id, change)
 
 
+@authorised(Permission.WORK_CASES)
+def reply(request: HttpRequest, access: Access, id: UUID) -> HttpResponseBase:
+    return _act(request, access, id, lambda: replies.reply(request, access, id))
+
+
+@authorised(Permission.WORK_CASES)
+def resend(request: HttpRequest, access: Access, id: UUID) -> HttpResponseBase:
+    return _act(request, access, id, lambda: replies.resend(request, access, id))
+
+
 def _act(
     request: HttpRequest, access: Access, id: UUID, change: Callable[[], object], then: str = ""
 ) -> HttpResponseBase:
@@ -154,6 +166,7 @@ def _page(
         "problem": problem,
     }
     indexes = [*earlier, case.index, *(index for index, step in steps.items() if step.sealed)]
+    indexes += replies.indexes(access, case)
     if with_purpose:
         shown = Unmasking.asked(request, access, indexes, "case")
     else:
@@ -165,7 +178,9 @@ def _page(
         "shown": shown,
         "decision_reason": texts.get(case.decision_index or -1, {}).get("reason"),
         "steps": history(access.firm, list(steps.values()), texts),
+        **replies.context(request, access, case, shown.texts),
     }
+    context["replies"]["draft"]["message"] = draft.get("message", "")
     return page(request, "case", context, problem.status if problem else shown.status)
 
 
@@ -178,6 +193,8 @@ def _offered(access: Access, case: Case, *, has_text: bool) -> set[str]:
         "review": reviews,
         "reopen": not is_open and not reviews,
         "comment": has_text,
+        # Its own part says when it cannot be used.
+        "reply": True,
     }
     return {action for action, possible in actions.items() if possible and access.may(Permission.WORK_CASES)}
 

@@ -2,7 +2,7 @@
 
 Other pages link here with these filters, which combine:
 
-    status      open (the default), overdue, due_soon, vulnerable, rights, review, decided, all
+    status      open (the default), overdue, due_soon, vulnerable, rights, review, unanswered, decided, all
     reason      a reason's code
     assignee    me, nobody or a person's id
     vulnerable  yes or no
@@ -34,7 +34,8 @@ from reports import wording
 from supervisors import case_export, case_search, cases
 from supervisors.case_filters import DUE_SOON, REFERENCE, Filters
 from supervisors.case_filters import case_counts as case_counts
-from supervisors.models import CaseVerdict
+from supervisors.models import Case, CaseVerdict
+from supervisors.replies.answers import with_answer
 from supervisors.views.pages import address, page, paged, typed
 
 EXCERPT = 200
@@ -55,10 +56,11 @@ _LISTS = {
         "quiet",
     ),
     "review": ("Second review", "Verdicts that stand only once a second person agrees.", "info"),
+    "unanswered": ("Unanswered", "Decided, but no reply has reached the customer.", "warn"),
     "decided": ("Decided", "The latest decision first.", "quiet"),
     "all": ("All", "Every case, the newest first.", "quiet"),
 }
-_WITH_VERDICTS = "review", "decided", "all"
+_WITH_VERDICTS = "review", "unanswered", "decided", "all"
 
 
 @authorised(Permission.READ_LOG)
@@ -123,7 +125,11 @@ def _page(
 ) -> HttpResponseBase:
     # A supervisor reads text only with a purpose, a case at a time.
     works, counts = access.may(Permission.WORK_CASES), case_counts(access)
-    shown = paged(request, filters.rows(access).select_related("assignee", "claimed_by", "decided_by"))
+    shown = paged(request, filters.rows(access).values_list("id", flat=True))
+    # Only this page's rows are joined to their people and replies.
+    rows = with_answer(access.all(Case)).select_related("assignee", "claimed_by", "decided_by")
+    by_id = rows.in_bulk(list(shown))
+    shown.object_list = [by_id[case_id] for case_id in shown]
     pickers = _pickers(access, filters)
     context = {
         "cases": shown,
@@ -158,8 +164,9 @@ def _pickers(access: Access, filters: Filters) -> list[dict[str, Any]]:
         "assignee": ("Assigned to", {**mine, "nobody": "Nobody", **people}),
         "assistant": ("Assistant", {slug: slug for slug in slugs}),
         "topic": ("Topic", dict(wording.topic.words)),
-        "vulnerable": ("Vulnerable customer", yes_or_no),
-        "rights": ("About a customer's right", yes_or_no),
+        "vulnerable": ("Vulnerable", yes_or_no),
+        "rights": ("About a right", yes_or_no),
+        "answered": ("Answered", yes_or_no),
     }
     if filters.status in _WITH_VERDICTS or filters.verdict:
         offered["verdict"] = "Verdict", {verdict.value: verdict.label for verdict in CaseVerdict}

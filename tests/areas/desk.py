@@ -12,6 +12,9 @@ PAGES = {
     # The case is open. The tests of case work reopen and review decided ones.
     ("case", "reopen"): (OFFICERS, 409, {"reopen_reason": "New evidence."}),
     ("case", "review"): (OFFICERS, 409, {"agreed": "yes", "review_reason": "It is a plain question."}),
+    ("case", "reply"): (OFFICERS, 302, {"message": "I rang them.", "channel": "elsewhere"}),
+    # It has no reply to send again.
+    ("case", "resend"): (OFFICERS, 404, {"reply": "none"}),
     ("deadlines", None): ({"admin"}, 200, None),
     ("deadlines", "save"): ({"admin"}, 302, {f"hours.{key}": hours for key, hours in DEFAULT_HOURS.items()}),
 }

@@ -64,6 +64,31 @@ def test_each_filter_narrows_the_list_and_each_count_opens_its_rows(cast, outsid
     assert counts == {status: len(listed(cast, f"?status={status}")) for status in statuses()}
 
 
+def test_a_decided_case_is_unanswered_until_a_reply_is_made_on_its_page(cast):
+    answered, waiting, still_open = (open_case(cast) for _ in range(3))
+    cases.decide_together(
+        cast.access("officer"), [answered.id, waiting.id], CaseVerdict.OVER_REFUSAL, "Plain."
+    )
+    browser, form = (
+        cast.browser("officer"),
+        {"do": "reply", "message": "Keep a buffer.", "channel": "webhook"},
+    )
+    refused = browser.post(url(cast, answered), form)
+    assert (refused.status_code, "Keep a buffer.</textarea>" in refused.text) == (409, True)
+    assert listed(cast, "?status=unanswered") == [answered.id, waiting.id]
+
+    html = browser.post(url(cast, answered), form | {"channel": "elsewhere", "comment": "Half typed"}).text
+
+    assert (html.count("Keep a buffer."), "Half typed</textarea>" in html) == (1, True)
+    assert "Keep a buffer." not in cast.browser("supervisor").get(url(cast, answered)).text
+    assert listed(cast, "?status=unanswered") == [waiting.id]
+    assert listed(cast, "?status=all&answered=yes") == [answered.id]
+    assert listed(cast, "?status=all&answered=no") == [still_open.id, waiting.id]
+    assert "Not answered" in browser.get(f"{queue(cast)}?status=decided").text
+    rows = exported(cast, f"{queue(cast)}?status=decided")
+    assert [row["Customer answered"] for row in rows] == ["Not answered", "Answered"]
+
+
 def test_a_bad_filter_is_named(cast):
     officer = cast.api("officer")
     for query in ("assignee=x", "topic=%00", "bulk=1", "search=-1", "reference=zz", "rights=1", "search=1"):
