@@ -17,7 +17,7 @@ NOT_ENCRYPTED = "Use https. Plain http is only for a private network that the op
 _NAT64 = IPv6Network("64:ff9b::/96")
 _GLOBAL_UNICAST = IPv6Network("2000::/3")
 # `is_global` has differed on these between versions of Python. The last is Azure's host, in public space.
-_SPECIAL = [
+_SPECIAL: Networks = [
     *map(IPv6Network, ("2001::/23", "2002::/16", "3fff::/20")),
     *map(IPv4Network, ("192.0.0.0/24", "192.88.99.0/24", "168.63.129.16/32")),
 ]

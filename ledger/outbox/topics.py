@@ -65,11 +65,8 @@ def offered() -> list[Topic]:
     return [topic for topic in _topics.values() if topic.offered]
 
 
-TEST = register(
-    Topic(
-        "webhook.test",
-        "Test message",
-        payload=lambda delivery: {"firm": delivery.firm.slug, "webhook": delivery.subject},
-        retried=False,
-    )
-)
+def _test(delivery: Delivery) -> dict[str, str]:
+    return {"firm": delivery.firm.slug, "webhook": delivery.subject}
+
+
+TEST = register(Topic("webhook.test", "Test message", payload=_test, retried=False))

@@ -17,7 +17,7 @@ _ANSWER = models.Case(
 
 def with_answer(cases: QuerySet[Case]) -> QuerySet[Case]:
     """Gives each case an `answer`, which is one of `Answer`'s values."""
-    latest = _replies().filter(case=OuterRef("pk")).order_by("-index").values("answer")[:1]
+    latest = Reply.objects.filter(case=OuterRef("pk")).order_by("-index").values(state=_ANSWER)[:1]
     return cases.annotate(answer=Coalesce(Subquery(latest), Value(Answer.UNANSWERED.value)))
 
 
@@ -26,8 +26,5 @@ def having(cases: QuerySet[Case], answer: Answer | str) -> QuerySet[Case]:
     if answer == Answer.UNANSWERED:
         return cases.filter(~Exists(Reply.objects.filter(case=OuterRef("pk"))))
     later = Reply.objects.filter(case=OuterRef("case"), index__gt=OuterRef("index"))
-    return cases.filter(id__in=_replies().filter(~Exists(later), Q(answer=answer)).values("case"))
-
-
-def _replies() -> QuerySet[Reply]:
-    return Reply.objects.annotate(answer=_ANSWER)
+    latest = Reply.objects.filter(~Exists(later)).alias(state=_ANSWER)
+    return cases.filter(id__in=latest.filter(state=answer).values("case"))

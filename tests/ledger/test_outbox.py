@@ -18,6 +18,7 @@ from ledger.outbox.models import Attempt, Delivery, Webhook
 from ledger.outbox.topics import Attachment, Mail, Topic
 from ledger.problems import Conflict, Forbidden, Invalid, NotFound
 from tests.receivers import listening, mail_server, mail_through, unanswered_port
+from tests.service import eventually
 
 PDF = b"%PDF-1.7\x00\xff"
 endings, broken_endings = [], set()
@@ -334,3 +335,11 @@ def test_without_a_server_mail_goes_to_a_folder(cast, tmp_path):
         assert retried(cast, delivery).status == "delivered"
     [file] = tmp_path.iterdir()
     assert "To: one@bank.example" in file.read_text()
+
+
+def test_the_service_picks_a_delivery_up_and_by_default_reaches_no_private_address(
+    service, cast, hook, endpoint
+):
+    delivery = queueing.queue_webhook(hook.webhook, topics.TEST, str(hook.webhook.id))
+    [ended] = eventually(lambda: cast.rows(Delivery, id=delivery.id, status="failed"))
+    assert (ended.error, endpoint.received) == (addresses.NOT_PUBLIC, [])

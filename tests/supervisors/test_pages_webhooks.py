@@ -20,7 +20,7 @@ def endpoint():
 
 
 def secret_in(response):
-    return re.search(r'whsec_[^"]+', response.text)[0]
+    return re.search(r"whsec_[^<]+", response.text)[0]
 
 
 def test_an_engineer_adds_tests_rotates_and_removes_an_endpoint(cast, endpoint):
