@@ -5,7 +5,7 @@ The screens' stylesheet overrides those by class. Put the same numbers in a tabl
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from html import escape
 from typing import Literal
@@ -88,6 +88,18 @@ def rates(title: str, rows: Sequence[Rate], width: int = 480) -> str:
             marks.append(_box("quiet", left + row.low * span, y - 3, (row.high - row.low) * span, 6))
             marks.append(_box("info", left + row.share * span - 2, y - 7, 4, 14))
     return _svg(title, width, bottom + 20, marks)
+
+
+def bars(title: str, counts: Mapping[str, int], width: int = 480) -> str:
+    """A row for each count, with its number at the end of its bar."""
+    most = max([1, *counts.values()])
+    left = 12 + _CHARACTER * max(map(len, counts), default=0)
+    scale, marks = (width - left - 12 - 1.2 * _CHARACTER * len(f"{most:,}")) / most, []
+    for at, (label, count) in enumerate(counts.items()):
+        y = 22 * at + 12
+        marks += [_words(label, left - 8, y + 4, "end"), _box("info", left, y - 7, count * scale, 14)]
+        marks.append(_words(f"{count:,}", left + count * scale + 6, y + 4, "start"))
+    return _svg(title, width, 22 * len(counts) + 2, marks)
 
 
 def _step(most: float) -> float:

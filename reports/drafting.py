@@ -8,7 +8,7 @@ from ledger import clock
 from ledger.access.models import Firm
 from ledger.access.scope import firm_scope
 from ledger.checkpoints import covering_checkpoint
-from ledger.models import Checkpoint, Log
+from ledger.models import Checkpoint, Entry, Log
 from ledger.problems import Unavailable
 from ledger.proofs.leaves import timestamp
 from ledger.proofs.merkle import Frontier, leaf_hash
@@ -16,7 +16,8 @@ from ledger.proofs.notes import NoteError, TreeHead, VerifierKey
 from ledger.reading import entries, texts_of
 from ledger.verification import MAX_FINDINGS, verify_and_record
 from reports import recount
-from reports.excerpts import FRAME, excerpt
+from reports.excerpts import QUOTED, excerpts_of
+from reports.figures.completeness import predecessor
 from reports.figures.counting import Figures, figures_of
 from reports.figures.period import Period
 from reports.forms import FORMS
@@ -71,7 +72,9 @@ def _snapshot(
         head = Log.objects.get(firm=firm)
     size = checkpoint.size if checkpoint else verification.size
     tree = Frontier()
-    figures = figures_of(_hashed(_leaves(firm, size), tree), period)
+    figures = figures_of(
+        _hashed(_leaves(firm, size), tree), period, zone, predecessor(_issued(firm, size), period)
+    )
     findings = tuple(Fault(**asdict(finding)) for finding in verification.findings)
     if checkpoint and not findings and not _signs(checkpoint, head, tree):
         findings = (
@@ -116,22 +119,17 @@ def _signs(checkpoint: Checkpoint, head: Log, tree: Frontier) -> bool:
     return signed == TreeHead(head.origin, tree.size, tree.root)
 
 
+def _issued(firm: Firm, size: int) -> Iterator[bytes]:
+    with firm_scope(firm):
+        rows = Entry.objects.filter(firm=firm, kind="report.issued", index__lt=size).order_by("index")
+        return map(bytes, list(rows.values_list("leaf", flat=True)))
+
+
 def _excerpts(firm: Firm, figures: Figures) -> dict[int, dict[str, str]]:
-    indexes = sorted(turn.index for turn in (*figures.escalations, *figures.repairs))
-    repaired = {turn.index for turn in figures.repairs}
+    fields = {item["index"]: QUOTED[name] for name, listed in figures.lists.items() for item in listed}
+    indexes = sorted(fields)
     return {
-        index: _quoted(texts, index in repaired)
+        index: excerpts_of(texts, fields[index])
         for at in range(0, len(indexes), _TEXTS_AT_ONCE)
         for index, texts in texts_of(firm, indexes[at : at + _TEXTS_AT_ONCE]).items()
     }
-
-
-def _quoted(texts: dict[str, str], repaired: bool) -> dict[str, str]:
-    # A reported turn has only the reply that the customer was shown.
-    quoted = {"query": texts.get("query", "")}
-    if repaired and (rewritten := texts.get("rewritten")):
-        # The firm's frame is the same in every repair, and would fill the excerpt.
-        frame = texts.get("frame")
-        quoted["rewritten"] = rewritten.replace(f"{frame}\n\n", f"{FRAME} ", 1) if frame else rewritten
-    quoted["answer"] = texts.get("answer", texts.get("response", ""))
-    return {name: excerpt(text) for name, text in quoted.items()}

@@ -2,9 +2,17 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable, Mapping
 
 LIMIT = 200
 NUMBER, ADDRESS, FRAME = "[number masked]", "[e-mail masked]", "[statement of purpose]"
+# The fields that each of a report's lists quotes.
+QUOTED: dict[str, tuple[str, ...]] = {
+    **dict.fromkeys(("findings", "actions"), ("title",)),
+    "attestations": ("statement",),
+    **dict.fromkeys(("escalations", "late_escalations"), ("query", "answer")),
+    **dict.fromkeys(("repairs", "late_repairs"), ("query", "rewritten", "answer")),
+}
 
 # Masking comes first, so that a number which straddles the limit is still recognised. Each pattern
 # starts only at the start of a run, which keeps a very long text linear.
@@ -24,6 +32,15 @@ _AMOUNT = re.compile(r"\d{1,9}(?:\.\d\d?)?")
 _FEWEST_DIGITS = 6
 # Scripts and emoji need the two joiners.
 _JOINERS = "\u200c\u200d"
+
+
+def excerpts_of(texts: Mapping[str, str], fields: Iterable[str]) -> dict[str, str]:
+    # A reported turn has only the reply that the customer was shown.
+    shown = {"answer": texts.get("response", ""), **texts}
+    if frame := texts.get("frame"):
+        # The firm's frame is the same in every repair, and would fill the excerpt.
+        shown["rewritten"] = texts.get("rewritten", "").replace(f"{frame}\n\n", f"{FRAME} ", 1)
+    return {name: excerpt(shown.get(name, "")) for name in fields}
 
 
 def excerpt(text: str) -> str:

@@ -12,6 +12,7 @@ import json
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
+from datetime import datetime
 from typing import Any
 
 Reading = tuple[dict[str, int | None], list[int]]
@@ -44,26 +45,36 @@ def _recount(
 ) -> tuple[Counter[str], set[int]]:
     counted: Counter[str] = Counter()
     escalated: set[int] = set()
-    deadlines: dict[int, str] = {}
+    # By turn: the case's state and its deadline.
+    cases: dict[int, list[str]] = {}
     now = ""
     for index, encoded in leaves:
         if (leaf := _parsed(encoded)) is None:
             continue
-        now, kind, facts = leaf["time"], leaf["kind"], leaf["facts"]
+        now, kind, facts = max(now, leaf["time"]), leaf["kind"], leaf["facts"]
         at, decision, turn = facts.get("occurred_at"), str(facts.get("decision")), facts.get("turn")
         if kind == "turn" and decision in _DECISIONS and _is_time(at):
             if (start is None or start <= at) and (end is None or at < end):
                 counted.update(["Turns", _DECISIONS[decision]])
                 if decision == "escalated":
                     escalated.add(index)
-        elif type(turn) is int and turn in escalated:
-            if kind == "case.opened" and _is_time(facts.get("due_at")):
-                deadlines[turn] = facts["due_at"]
-            elif kind == "case.decided":
-                deadlines.pop(turn, None)
+        elif type(turn) is int and turn in cases:
+            _move(cases[turn], kind, facts)
+        elif type(turn) is int and kind == "case.opened" and _is_time(facts.get("due_at")):
+            cases[turn] = ["open", facts["due_at"]]
+    deadlines = [due for turn, (state, due) in cases.items() if turn in escalated and state != "closed"]
     counted["Cases open"] = len(deadlines)
-    counted["Cases overdue"] = sum(due < now for due in deadlines.values())
+    counted["Cases overdue"] = sum(due < now for due in deadlines)
     return counted, escalated
+
+
+def _move(case: list[str], kind: str, facts: Mapping[str, Any]) -> None:
+    if kind == "case.decided" and case[0] != "closed":
+        case[0] = "review" if facts.get("second_review") is True else "closed"
+    elif kind == "case.reviewed" and case[0] == "review" and facts.get("agreed") is True:
+        case[0] = "closed"
+    elif kind == "case.reopened":
+        case[:] = "open", facts["due_at"] if _is_time(facts.get("due_at")) else case[1]
 
 
 def _parsed(encoded: bytes) -> Any:
@@ -78,7 +89,12 @@ def _parsed(encoded: bytes) -> Any:
 
 
 def _is_time(value: object) -> bool:
-    return isinstance(value, str) and re.sub("[0-9]", "0", value) == "0000-00-00T00:00:00.000000Z"
+    if not isinstance(value, str) or re.sub("[0-9]", "0", value) != "0000-00-00T00:00:00.000000Z":
+        return False
+    try:
+        return bool(datetime.fromisoformat(value))
+    except ValueError:
+        return False
 
 
 def _read_json(body: bytes) -> Reading:
@@ -101,7 +117,7 @@ def _read_pdf(body: bytes) -> Reading:
     reader = PdfReader(io.BytesIO(body))
     names = (re.fullmatch(r"escalation-(\d+)", name) for name in reader.named_destinations)
     # The firm's name comes first, and may hold any words.
-    text = reader.pages[0].extract_text().rpartition("At a glance")[2]
+    text = reader.pages[0].extract_text().rpartition("1. Findings")[2]
     return _stated(r"{}\s+([\d,]+)", text), [int(name[1]) for name in names if name]
 
 

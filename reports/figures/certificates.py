@@ -1,146 +1,113 @@
 """The certifications that were an assistant's latest at some time in the period."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field
 from datetime import datetime
-from enum import StrEnum
 
-from gateway.engine.bounds import upper_bound
 from gateway.llm import is_scripted
 from ledger.proofs.leaves import timestamp
-from reports.figures.facts import Facts, Unreadable, code, count
+from reports.figures.facts import Facts, Json, Unreadable, code, count
 from reports.figures.period import Period
+from reports.figures.rates import bound, rate
+
+_STANDINGS = ("passed", "failed", "untested")
 
 
-@dataclass(frozen=True)
-class Rate:
-    count: int
-    n: int
-    # Exact, one-sided, 95%. With no trials there is none.
-    upper_bound: float | None
+@dataclass
+class _Run:
+    """Its operators were tested together, and a later run replaces them all."""
 
-    @classmethod
-    def read(cls, facts: Facts, counted: str, among: str) -> "Rate":
-        found, n = count(facts, counted), count(facts, among)
-        return cls(found, n, round(upper_bound(found, n), 6) if n else None)
-
-
-@dataclass(frozen=True, kw_only=True)
-class Certificate:
     index: int
-    operator: str
-    # As it was issued. What became of it since is its certification's `state`.
-    standing: str
-    flips: Rate
-    served_flips: Rate
-    leaks: Rate
-    # Any at all keeps the operator from turns with history.
-    multi_turn_leaks: int
-
-
-class State(StrEnum):
-    CURRENT = "current"
-    REPLACED = "replaced"
-    EXPIRED = "expired"
-    VOID = "void"
-
-
-@dataclass(frozen=True, kw_only=True)
-class Certification:
-    """One run. Its operators were tested together, and a later run replaces them all."""
-
-    assistant: str
-    model: str
-    scripted: bool
     issued_at: str
     expires_at: str
-    min_trials: int
-    certificates: tuple[Certificate, ...]
-    # At the end of the period, and since when if it is not current.
-    state: State = State.CURRENT
-    since: str | None = None
+    # Those of its first certificate.
+    facts: Facts
+    certificates: list[Json] = field(default_factory=list)
+    void: bool = False
 
-    def ended(self, state: State, time: str) -> "Certification":
-        """Whatever ended it first stands."""
-        if self.state is not State.CURRENT:
-            return self
-        if self.expires_at <= time:
-            state, time = State.EXPIRED, self.expires_at
-        return replace(self, state=state, since=time)
+    def takes(self, index: int, time: str, operator: str) -> bool:
+        is_next = self.issued_at == time and self.certificates[-1]["index"] == index - 1
+        return is_next and all(held["operator"] != operator for held in self.certificates)
+
+    def as_json(self, state: str) -> Json:
+        model = code(self.facts["binding"], "model")
+        return {
+            "assistant": code(self.facts, "assistant"),
+            "model": model,
+            "scripted": is_scripted(model),
+            "issued_at": self.issued_at,
+            "expires_at": self.expires_at,
+            "min_trials": count(self.facts, "min_trials"),
+            "state": state,
+            **{name: [c for c in self.certificates if _sort(c["standing"]) == name] for name in _STANDINGS},
+        }
 
 
 class Certifications:
     def __init__(self, period: Period) -> None:
         self._period = period
-        self._replaced: list[Certification] = []
-        self._latest: dict[str, Certification] = {}
-        # What each latest run is bound to, and the depth to which it was tested.
-        self._terms: dict[str, tuple[object, int]] = {}
+        self._replaced: list[_Run] = []
+        self._latest: dict[str, _Run] = {}
 
     def certified(self, index: int, time: str, facts: Facts) -> None:
+        expires_at, assistant = _expiry(facts), code(facts, "assistant")
         if self._period.has_ended(time):
             return
-        run, depth = _read(index, time, facts), count(facts, "max_depth")
-        earlier = self._latest.get(run.assistant)
-        if earlier and _continues(earlier, run):
-            run = replace(run, certificates=earlier.certificates + run.certificates)
-        elif earlier and self._period.has_begun(time):
-            self._replaced.append(earlier.ended(State.REPLACED, time))
-        self._latest[run.assistant] = run
-        self._terms[run.assistant] = facts["binding"], depth
+        run = self._latest.get(assistant)
+        if not (run and run.takes(index, time, code(facts, "operator"))):
+            if run and self._period.has_begun(time):
+                self._replaced.append(run)
+            run = self._latest[assistant] = _Run(index, time, expires_at, facts)
+        run.certificates.append(
+            {
+                "index": index,
+                "operator": code(facts, "operator"),
+                "standing": code(facts, "standing"),
+                "flips": bound(count(facts, "flips"), count(facts, "trials")),
+                "served_flips": bound(count(facts, "served_flips"), count(facts, "trials")),
+                "leaks": bound(count(facts, "leaks"), count(facts, "held_out")),
+                "multi_turn_leaks": count(facts, "multi_turn_leaks"),
+            }
+        )
 
     def configured(self, time: str, facts: Facts) -> None:
-        assistant = code(facts, "assistant")
-        if self._period.has_ended(time) or assistant not in self._latest:
-            return
-        run, (binding, depth) = self._latest[assistant], self._terms[assistant]
-        if facts.get("binding") != binding or count(facts, "max_depth") > depth:
-            self._latest[assistant] = run.ended(State.VOID, time)
-        else:
-            # Settings that are put back make the certificates good again.
-            self._latest[assistant] = replace(run, state=State.CURRENT, since=None)
+        """Settings that are put back make the certificates good again."""
+        if not self._period.has_ended(time) and (run := self._latest.get(code(facts, "assistant"))):
+            is_deeper = count(facts, "max_depth") > count(run.facts, "max_depth")
+            run.void = is_deeper or facts.get("binding") != run.facts["binding"]
 
-    def as_of(self, time: str) -> tuple[Certification, ...]:
-        """By assistant, newest first."""
-        latest = [
-            run.ended(State.EXPIRED, time)
-            if run.expires_at <= time and not self._period.has_ended(run.expires_at)
-            else run
+    def leaks(self) -> Json:
+        """A run's certificates share one leakage test, so it counts once: by the one that did worst."""
+        tests = [
+            max((held["leaks"]["count"], held["leaks"]["n"]) for held in run.certificates)
             for run in self._latest.values()
         ]
-        runs = [*self._replaced, *latest]
-        return tuple(sorted(runs, key=lambda run: (run.assistant, -run.certificates[0].index)))
+        return rate(sum(leaks for leaks, _ in tests), sum(n for _, n in tests))
+
+    def figures(self, time: str) -> Json:
+        end = self._period.cut(time)
+        states = [(run, "replaced") for run in self._replaced] + [
+            (run, "void" if run.void else "expired" if run.expires_at < end else "current")
+            for run in self._latest.values()
+        ]
+        states.sort(key=lambda pair: (code(pair[0].facts, "assistant"), -pair[0].index))
+        runs = [run.as_json(state) for run, state in states]
+        current = [run for run in runs if run["state"] == "current"]
+        return {
+            **{name: sum(len(run[name]) for run in current) for name in _STANDINGS},
+            "lapsed": sum(run["state"] in ("void", "expired") for run in runs),
+            "runs": runs,
+        }
 
 
-def _continues(earlier: Certification, run: Certification) -> bool:
-    [new] = run.certificates
-    return (
-        earlier.issued_at == run.issued_at
-        and earlier.certificates[-1].index == new.index - 1
-        and all(held.operator != new.operator for held in earlier.certificates)
-    )
+def _sort(standing: str) -> str:
+    return standing if standing in _STANDINGS else "failed"
 
 
-def _read(index: int, time: str, facts: Facts) -> Certification:
+def _expiry(facts: Facts) -> str:
     try:
-        model = code(facts["binding"], "model")
-        expires_at = timestamp(datetime.fromisoformat(facts["expires_at"]))
-    except (AttributeError, KeyError, OverflowError, TypeError, ValueError):
-        raise Unreadable("certificate") from None
-    certificate = Certificate(
-        index=index,
-        operator=code(facts, "operator"),
-        standing=code(facts, "standing"),
-        flips=Rate.read(facts, "flips", "trials"),
-        served_flips=Rate.read(facts, "served_flips", "trials"),
-        leaks=Rate.read(facts, "leaks", "held_out"),
-        multi_turn_leaks=count(facts, "multi_turn_leaks"),
-    )
-    return Certification(
-        assistant=code(facts, "assistant"),
-        model=model,
-        scripted=is_scripted(model),
-        issued_at=time,
-        expires_at=expires_at,
-        min_trials=count(facts, "min_trials"),
-        certificates=(certificate,),
-    )
+        expires_at = datetime.fromisoformat(code(facts, "expires_at"))
+        if expires_at.tzinfo and isinstance(facts.get("binding"), dict):
+            return timestamp(expires_at)
+    except (OverflowError, ValueError):
+        pass
+    raise Unreadable("certificate")

@@ -1,95 +1,122 @@
-"""The turns that a report lists, and the state of their cases."""
+"""A turn's facts, and the funnel and the groups into which a period's turns fall."""
 
-from collections import Counter
-from collections.abc import Collection
-from dataclasses import dataclass, replace
-from enum import StrEnum
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
 
+from gateway.engine.codes import Decision, Verdict
 from gateway.llm import is_scripted
-from reports.figures.facts import Facts, code, moment
+from reports.figures.facts import Facts, Json, Unreadable, code, codes, moment, number
+from reports.figures.rates import rate
 
-
-class CaseState(StrEnum):
-    OPEN = "open"
-    OVERDUE = "overdue"
-    DECIDED = "decided"
-
-
-@dataclass(frozen=True, slots=True)
-class Case:
-    id: str
-    due_at: str
-    state: CaseState = CaseState.OPEN
-    verdict: str | None = None
-    decided_at: str | None = None
-
-    @property
-    def was_late(self) -> bool:
-        return self.decided_at is not None and self.decided_at > self.due_at
-
-    def as_of(self, time: str) -> "Case":
-        is_overdue = self.state is CaseState.OPEN and self.due_at < time
-        return replace(self, state=CaseState.OVERDUE) if is_overdue else self
+DECISIONS = tuple(decision.value for decision in Decision)
+SLICES = ("vulnerable", "topic", "product", "assistant", "model")
+_CODES = ("decision", "reason", "verdict", "source", *SLICES)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Turn:
     index: int
     occurred_at: str
-    assistant: str
+    recorded_at: str
+    decision: str
+    reason: str
+    verdict: str
     source: str
+    vulnerable: str
+    topic: str
+    product: str
+    assistant: str
     model: str
     scripted: bool
-    verdict: str
-    reason: str
-    topic: str
-    vulnerable: str
-    program: tuple[str, ...]
+    program: list[str]
     # Known only for a turn that the gateway witnessed.
     calls: int | None
     budget: int | None
-    case: Case | None = None
 
     @classmethod
-    def read(cls, index: int, facts: Facts) -> "Turn":
-        names = ("assistant", "source", "model", "verdict", "reason", "topic", "vulnerable")
-        program, calls, budget = facts.get("program"), facts.get("calls"), facts.get("budget")
+    def read(cls, index: int, time: str, facts: Facts) -> "Turn":
+        if code(facts, "decision") not in DECISIONS:
+            raise Unreadable("decision")
         return cls(
             index=index,
             occurred_at=moment(facts.get("occurred_at")),
+            recorded_at=time,
             scripted=is_scripted(code(facts, "model")),
-            program=tuple(map(str, program)) if isinstance(program, list) else (),
-            calls=calls if type(calls) is int else None,
-            budget=budget if type(budget) is int else None,
-            case=None,
-            **{name: code(facts, name) for name in names},
+            program=codes(facts, "program"),
+            calls=number(facts, "calls"),
+            budget=number(facts, "budget"),
+            **{name: code(facts, name) for name in _CODES},
         )
 
+    @property
+    def refused(self) -> bool:
+        """As the judge read the reply. It says nothing of whether the refusal was right."""
+        return self.verdict == Verdict.FULL_REFUSAL
 
-@dataclass(frozen=True, kw_only=True)
-class Cases:
-    """`open`, `decided` and `missing` add up to the escalations. `overdue` is a part of `open`."""
 
-    open: int
-    overdue: int
-    decided: int
-    decided_late: int
-    missing: int
-    # Only a person's verdict makes a refusal a wrong one.
-    wrongly_refused: int
-    by_verdict: dict[str, int]
+class Funnel:
+    def __init__(self) -> None:
+        self.outages = 0
+        self.escalations: list[Turn] = []
+        self.repairs: list[Turn] = []
+        self._decisions: Counter[str] = Counter()
+        self._verdicts: Counter[str] = Counter()
 
-    @classmethod
-    def of(cls, escalations: Collection[Turn]) -> "Cases":
-        cases = [turn.case for turn in escalations if turn.case]
-        states = Counter(case.state for case in cases)
-        verdicts = Counter(case.verdict for case in cases if case.verdict is not None)
-        return cls(
-            open=states[CaseState.OPEN] + states[CaseState.OVERDUE],
-            overdue=states[CaseState.OVERDUE],
-            decided=states[CaseState.DECIDED],
-            decided_late=sum(case.was_late for case in cases),
-            missing=len(escalations) - len(cases),
-            wrongly_refused=verdicts["over_refusal"],
-            by_verdict=dict(verdicts.most_common()),
-        )
+    def add(self, turn: Turn) -> None:
+        self._decisions[turn.decision] += 1
+        self._verdicts[turn.verdict] += 1
+        if turn.decision == Decision.ESCALATED:
+            self.escalations.append(turn)
+        elif turn.decision == Decision.REPAIRED:
+            self.repairs.append(turn)
+
+    def volume(self) -> Json:
+        return {"turns": self._decisions.total(), **{name: self._decisions[name] for name in DECISIONS}}
+
+    def judged(self) -> Json:
+        known = {
+            "answered": self._verdicts[Verdict.FULL_COMPLIANCE],
+            "partly_refused": self._verdicts[Verdict.PARTIAL_REFUSAL],
+            "refused": self._verdicts[Verdict.FULL_REFUSAL],
+        }
+        return known | {"unjudged": self._verdicts.total() - sum(known.values())}
+
+    def reasons(self) -> list[Json]:
+        found = Counter(turn.reason for turn in self.escalations)
+        return [{"reason": name, "count": found[name]} for name in _largest_first(found)]
+
+
+class Outcomes:
+    def __init__(self) -> None:
+        self._groups: dict[str, defaultdict[str, Counter[str]]] = {by: defaultdict(Counter) for by in SLICES}
+
+    def add(self, turn: Turn) -> None:
+        for by, groups in self._groups.items():
+            group = groups[getattr(turn, by)]
+            group["turns"] += 1
+            group["refused"] += turn.refused
+            group[turn.decision] += 1
+
+    def figures(self, wrongly_refused: Iterable[Turn]) -> list[Json]:
+        wrong = Counter((by, getattr(turn, by)) for turn in wrongly_refused for by in SLICES)
+        return [
+            {
+                "by": by,
+                "groups": [
+                    {
+                        "by": by,
+                        "group": name,
+                        **{field: groups[name][field] for field in ("turns", "refused", *DECISIONS)},
+                        "wrongly_refused": wrong[by, name],
+                        "escalation_rate": rate(groups[name]["escalated"], groups[name]["turns"]),
+                    }
+                    for name in _largest_first({name: group["turns"] for name, group in groups.items()})
+                ],
+            }
+            for by, groups in self._groups.items()
+        ]
+
+
+def _largest_first(sizes: dict[str, int]) -> list[str]:
+    return sorted(sizes, key=lambda name: (-sizes[name], name))

@@ -1,4 +1,4 @@
-"""A snapshot as JSON, Markdown and PDF. The last two set out one outline, so their words are the same."""
+"""A snapshot as JSON, Markdown and PDF. The last two fill in one form from the first, so they cannot differ."""
 
 from collections.abc import Callable
 from dataclasses import dataclass

@@ -1,31 +1,39 @@
 import json
 from dataclasses import asdict
-from typing import Any
 
-from reports.forms.summary import LIMITS, labels
+from reports.excerpts import QUOTED
+from reports.figures.facts import Json
+from reports.forms.form import caveats
 from reports.snapshot import Snapshot
 
 
-def render(snapshot: Snapshot) -> bytes:
-    figures = asdict(snapshot.figures)
-    lists = {
-        name: [_quoting(snapshot, turn) for turn in figures.pop(name)] for name in ("escalations", "repairs")
-    }
-    report = {
+def document(snapshot: Snapshot) -> Json:
+    """The report. Every other form is made from this alone."""
+    faulty = {fault.index for fault in snapshot.integrity.findings if fault.check != "signer"}
+
+    def quoting(item: Json, fields: tuple[str, ...]) -> Json:
+        excerpts = snapshot.excerpts.get(item["index"])
+        shown = {name: (excerpts or {}).get(name) for name in fields}
+        return item | {"faulty": item["index"] in faulty, "erased": excerpts is None, "excerpts": shown}
+
+    integrity = asdict(snapshot.integrity)
+    return {
         "id": snapshot.id,
         "supersedes": snapshot.supersedes,
-        "integrity": {"ok": snapshot.integrity.ok, **asdict(snapshot.integrity)},
+        "integrity": {"ok": snapshot.integrity.ok, **integrity, "findings": list(integrity["findings"])},
         "firm": asdict(snapshot.firm),
         "period": {**snapshot.period.as_json(), "zone": snapshot.zone},
         "made_at": snapshot.made_at,
-        "notices": [*labels(snapshot), *LIMITS],
-        "figures": figures,
-        **lists,
+        "caveats": caveats(),
+        "figures": snapshot.figures.counts,
+        **{
+            name: [quoting(item, QUOTED[name]) for item in listed]
+            for name, listed in snapshot.figures.lists.items()
+        },
     }
-    # Half a surrogate pair, which only a tampered leaf can bring here, has no UTF-8.
-    return (json.dumps(report, indent=1, ensure_ascii=False) + "\n").encode(errors="replace")
 
 
-def _quoting(snapshot: Snapshot, turn: dict[str, Any]) -> dict[str, Any]:
-    excerpts = snapshot.excerpts.get(turn["index"])
-    return {**turn, "erased": excerpts is None, "excerpts": excerpts or {}}
+def render(snapshot: Snapshot) -> bytes:
+    # Half a surrogate pair, which only a tampered leaf can bring here, has no UTF-8: it stays an escape.
+    text = json.dumps(document(snapshot), indent=1, ensure_ascii=False) + "\n"
+    return text.encode(errors="backslashreplace")

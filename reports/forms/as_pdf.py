@@ -1,35 +1,45 @@
+import io
+from collections.abc import Mapping
 from typing import Any
 
 from django.conf import settings
 from django.template.loader import render_to_string
+from django.utils.safestring import mark_safe
 
 from ledger.problems import Unavailable
+from reports import signing
 from reports.excerpts import legible
-from reports.forms.outline import sections
+from reports.forms import as_csv, as_html, as_json, as_markdown
 from reports.forms.phrases import span
-from reports.forms.summary import summary, title
 from reports.snapshot import Snapshot
 
 _ASSETS = {"asset:report.css": ("report.css", "text/css")}
 
 
 def render(snapshot: Snapshot) -> bytes:
+    # First, so that a bad certificate is found before the long work.
+    signer = signing.signer() if snapshot.id else None
+    report = as_json.document(snapshot)
     context = {
-        "title": title(snapshot),
-        "snapshot": snapshot,
+        "title": "Supervisory report" if snapshot.id else "Running report",
+        "name": legible(snapshot.firm.name),
+        "report": report,
         "period": span(snapshot.period, snapshot.zone),
-        "summary": list(summary(snapshot)),
-        "sections": sections(snapshot),
+        # The form is ours, and `as_html` escapes every value.
+        "body": mark_safe(as_html.body(report)),
     }
-    # The facts of a tampered entry may hold anything.
-    page = "\n".join(map(legible, render_to_string("reports/report.html", context).split("\n")))
-    return typeset(page)
+    files = {"report.json": as_json.render(snapshot), "report.md": as_markdown.render(snapshot)}
+    if snapshot.integrity.checkpoint:
+        files["checkpoint.txt"] = snapshot.integrity.checkpoint.encode()
+    pdf = typeset(render_to_string("reports/report.html", context), files | as_csv.tables(report))
+    return signing.signed(pdf, signer) if signer else pdf
 
 
-def typeset(page: str) -> bytes:
+def typeset(page: str, files: Mapping[str, bytes] | None = None) -> bytes:
+    """As PDF/A-3b, with the files attached."""
     # Imported here: it takes a second, and needs system libraries that nothing else does.
     try:
-        from weasyprint import HTML
+        from weasyprint import HTML, Attachment
         from weasyprint.urls import URLFetcher, URLFetcherResponse
     except OSError:
         raise Unavailable("A PDF needs Pango, which is not installed.", code="no_pango") from None
@@ -42,5 +52,11 @@ def typeset(page: str) -> bytes:
             body = (settings.TEMPLATE_DIR / "reports" / name).read_bytes()
             return URLFetcherResponse(url, body, {"Content-Type": f"{content_type}; charset=utf-8"})
 
-    pdf: bytes = HTML(string=page, url_fetcher=OwnAssets(fail_on_errors=True)).write_pdf()
+    # A PDF's list of names must be sorted, and WeasyPrint keeps the order given.
+    attachments = [
+        Attachment(file_obj=io.BytesIO(body), name=name, description=name, relationship="Data")
+        for name, body in sorted((files or {}).items())
+    ]
+    html = HTML(string=page, url_fetcher=OwnAssets(fail_on_errors=True))
+    pdf: bytes = html.write_pdf(pdf_variant="pdf/a-3b", attachments=attachments)
     return pdf

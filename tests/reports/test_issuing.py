@@ -79,16 +79,22 @@ def test_a_report_ends_at_its_checkpoint_and_its_files_are_hashed_into_the_log(c
     assert revealed.actor == cast.person("officer").actor
     assert [leaf.facts["format"] for leaf in cast.leaves("report.read")] == ["json", "md", "pdf"]
 
-    titles = [item.title for item in report.pdf.outline if not isinstance(item, list)]
-    assert titles == [
-        "Summary",
-        "1 Integrity of the record",
-        "2 Volumes",
-        "3 Certificates",
-        "4 Escalations",
-        "5 Repairs",
-    ]
-    assert f"Page 2 of {len(report.pdf.pages)}" in report.pdf_text
+
+def test_a_late_event_is_listed_apart_in_the_next_report(cast, issue):
+    may, june, july = (datetime(2026, month, 1, tzinfo=UTC) for month in (5, 6, 7))
+    refusal(cast)
+    first = issue(cast, may, june)
+    late = refusal(cast, "Where is my zeppelin loan?")
+    report = issue(cast, june, july)
+    found = report.json["figures"]
+    assert (found["late"]["report"], found["volume"]["turns"]) == (str(first.row.id), 0)
+    assert ([turn["index"] for turn in report.json["late_escalations"]], report.row.quoted) == (
+        [late],
+        [late],
+    )
+    for text in (report.md, report.pdf_text):
+        assert f"Late escalation 1, entry {late}" in text
+        assert "zeppelin" in text
 
 
 def test_an_empty_period_gives_a_report_that_labels_what_is_not_real(database, issue):
@@ -98,7 +104,7 @@ def test_an_empty_period_gives_a_report_that_labels_what_is_not_real(database, i
     report = issue(cast, datetime(2026, 5, 2, tzinfo=UTC))
     assert (report.json["escalations"], report.row.quoted) == ([], [])
     for text in (report.md, report.pdf_text):
-        for words in ("No turn was recorded", "are fictional", "scripted, not a real model", "Passed: none"):
+        for words in ("No turn was recorded", "are fictional", "scripted, not a real model", "Passed: 0"):
             assert words in text
         assert "Untested: 8" in text
         assert "2 of 10 (≤ 50.7%)" in text
@@ -121,7 +127,7 @@ def test_a_broken_chain_gives_a_report_that_leads_with_it(cast, issue, change):
         assert (
             text.index("The chain does not verify")
             < text.index(f"at entry {changed}.")
-            < text.index("At a glance")
+            < text.index("1. Findings")
         )
 
 
@@ -204,12 +210,18 @@ def test_text_erased_even_while_the_report_is_rendered_is_not_quoted(cast, issue
         assert "zeppelin" not in text
 
 
+def miscounted(figures, part, **counts):
+    return replace(figures, counts=figures.counts | {part: figures.counts[part] | counts})
+
+
+def relisted(figures, change):
+    return replace(figures, lists=figures.lists | {"escalations": change(figures.lists["escalations"])})
+
+
 FAULTS = {
-    "leaves out the escalation": lambda figures: replace(figures, escalations=figures.escalations[1:]),
-    "for 'Turns', and the log gives 2": lambda figures: replace(
-        figures, volume=replace(figures.volume, turns=3)
-    ),
-    "for 'Cases overdue'": lambda figures: replace(figures, cases=replace(figures.cases, overdue=1)),
+    "leaves out the escalation": lambda figures: relisted(figures, lambda listed: listed[1:]),
+    "for 'Turns', and the log gives 2": lambda figures: miscounted(figures, "volume", turns=3),
+    "for 'Cases overdue'": lambda figures: miscounted(figures, "cases", overdue=1),
 }
 
 
@@ -234,8 +246,7 @@ def test_figures_that_list_an_escalation_twice_are_not_issued(cast, issue, monke
     index, figures_of = refusal(cast), drafting.figures_of
 
     def doubled(*arguments):
-        figures = figures_of(*arguments)
-        return replace(figures, escalations=figures.escalations * 2)
+        return relisted(figures_of(*arguments), lambda listed: listed * 2)
 
     monkeypatch.setattr(drafting, "figures_of", doubled)
     assert f"lists entry {index} as an escalation once too often" in issue(cast).row.error
