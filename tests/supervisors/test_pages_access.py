@@ -147,7 +147,7 @@ def test_another_firms_pages_do_not_exist(firms_pair, page, action, role):
 @pytest.mark.parametrize(("page", "action"), BY_ID)
 def test_another_firms_object_does_not_exist_under_ones_own_firm(firms_pair, page, action):
     cast, other = firms_pair
-    role = PAGES[page, action][0][0]
+    role = min(PAGES[page, action][0])
     response = send(other.browser(role), page, action, [other.slug, *object_for(page, cast, role)])
     assert response.status_code == 404
 
