@@ -33,7 +33,7 @@ def _required(name: str) -> str:
 
 def oidc_settings(policy: dict[str, Any]) -> dict[str, Any]:
     if not (issuer := environment.read("AARAMSE_OIDC_ISSUER").rstrip("/")):
-        return {"OIDC_NAME": "", "OIDC_DOMAINS": []}
+        return {}
     # Browsers hold each redirect that follows a form to `form-action`.
     origins = [
         _origin("AARAMSE_OIDC_ISSUER", issuer),

@@ -170,6 +170,8 @@ MFA_RECOVERY_CODES_SHOW_ONCE = True
 # This guards against a stranger who signs up with another's address, and here nobody signs up.
 MFA_ALLOW_UNVERIFIED_EMAIL = True
 SOCIALACCOUNT_ADAPTER = "ledger.access.oidc.InvitedOnly"
+OIDC_NAME = ""
+OIDC_DOMAINS: list[str] = []
 globals().update(oidc_settings(CONTENT_SECURITY_POLICY))
 # Only these peers' X-Forwarded-For is believed.
 TRUSTED_PROXIES = environment.read_networks("AARAMSE_TRUSTED_PROXIES")

@@ -9,7 +9,7 @@ register = template.Library()
 @register.simple_tag
 def sign_on_provider() -> str:
     """Its name, or nothing if there is none."""
-    return str(getattr(settings, "OIDC_NAME", ""))
+    return settings.OIDC_NAME
 
 
 @register.simple_tag
