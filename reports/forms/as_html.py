@@ -1,6 +1,7 @@
 """The filled form as HTML for the typesetter. It reads only the few kinds of line that the form has."""
 
 import re
+import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from html import escape
@@ -116,14 +117,18 @@ def _record(hint: Hint, heading: str, lines: list[str]) -> str:
     """Typesetting costs by the box, so a record is a few plain blocks with nothing inside them."""
     about, *quotes, outcome = (line[2:] for line in lines)
     quoted = "\n".join(quote.replace("**", "") for quote in quotes)
-    # A pile of combining marks must not cover the lines around it. Clipping is too dear to do for all.
-    clipped = "" if quoted.isascii() else " clipped"
+    # A pile of combining marks must not cover the lines around it. Clipped text is read out of order.
+    clipped = " clipped" if _has_pile(quoted) else ""
     urgent = " urgent" if outcome.startswith("**") or hint.item["faulty"] else ""
     anchor, outcome = f"{hint.value}-{hint.item['index']}", outcome.replace("**", "")
     return (
         f'<article><h4 id="{anchor}">{heading[4:]}</h4><div class="about">{about}</div>'
         f'<div class="quotes{clipped}">{quoted}</div><div class="outcome{urgent}">{outcome}</div></article>'
     )
+
+
+def _has_pile(text: str) -> bool:
+    return not text.isascii() and "Mn" * 3 in "".join(map(unicodedata.category, text))
 
 
 def _contents(sections: list[str]) -> str:
