@@ -189,3 +189,32 @@ def test_a_new_case_is_announced_without_its_text_to_those_who_asked(cast, endpo
     assert (request.path, request.json["type"]) == ("/hooks/alerts?", "case.opened")
     assert request.json["data"]["url"].endswith(f"/firms/{cast.slug}/cases/{case.id}")
     assert not any(text in request.body for text in (b"overdraft", b"chat-4", b'"c-17"'))
+
+
+def test_the_case_page_keeps_a_draft_shows_a_failure_and_masks_the_message_from_a_supervisor(cast, endpoint):
+    case, browser, engineer = new_case(cast), cast.browser("officer"), cast.access("engineer")
+    its_page = f"/firms/{cast.slug}/cases/{case.id}"
+    form = {"do": "reply", "channel": "webhook", "message": "Set <b>an alert</b>.\r\nRegards"}
+    shown = "Set &lt;b&gt;an alert&lt;/b&gt;.\nRegards"
+
+    endpoints.change(engineer, endpoint.webhook.id, enabled=False)
+    refused = browser.post(its_page, form)
+    assert (refused.status_code, shown in refused.text, "Send reply" in refused.text) == (409, True, False)
+
+    endpoints.change(engineer, endpoint.webhook.id, enabled=True)
+    assert "Reply on its way" in browser.post(its_page, form, follow=True).text
+    endpoint.status = 410
+    sending.send_now(cast.firm)
+    assert "says that it is gone" in browser.get(its_page).text
+
+    endpoints.change(engineer, endpoint.webhook.id, enabled=True)
+    endpoint.status = 200
+    browser.post(its_page, {"do": "resend", "reply": cast.rows(Reply)[0].id})
+    sending.send_now(cast.firm)
+    assert endpoint.received[-1].json["data"]["message"] == "Set <b>an alert</b>.\nRegards"
+    assert "system accepted it" in browser.get(its_page).text
+
+    supervisor = cast.browser("supervisor")
+    assert shown not in supervisor.get(its_page).text
+    assert shown in supervisor.post(its_page, {"do": "reveal", "purpose": "A review"}).text
+    assert cast.rows(Reply)[0].index in cast.leaves("text.revealed")[-1].facts["entries"]
