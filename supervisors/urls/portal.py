@@ -9,6 +9,7 @@ from supervisors.views.pages import Screen
 
 firm_pages: list[URLPattern] = [
     path("today", Screen(today.show), name="today"),
+    path("today/failed-replies", Screen(today.failed_replies), name="failed_replies"),
     path("overview", Screen(oversight.overview, verify=oversight.verify), name="overview"),
     path("outcomes", Screen(outcomes.show), name="outcomes"),
     path("log", Screen(entries.listing), name="entries"),

@@ -151,7 +151,7 @@ def _page(request: HttpRequest, access: Access, entry: Entry, shown: Unmasking) 
         "actor": leaf and reader.actor(leaf),
         "facts": [fact for fact in worded if not fact.parts],
         "groups": [fact for fact in worded if fact.parts],
-        "sealed": [label(name).lower() for name in (leaf.sealed if leaf else ())],
+        "sealed": ", ".join(label(name).lower() for name in (leaf.sealed if leaf else ())),
         "has_text": access.all(Content).filter(index=entry.index).exists(),
         "shown": shown,
         "evidence": evidence,

@@ -119,7 +119,7 @@ _LABELS_IN = {
     "log.resumed": {"key": "Verifier key", "checkpoint": "Last checkpoint before"},
     "log.verified": {"findings": "Faults"},
     "note.written": {"note": "Note's id"},
-    "sample.drawn": {"entries": "Entries drawn", "size": "Entries in the log then"},
+    "sample.drawn": {"entries": "Entries drawn", "size": "Drawn from the log's first"},
     "sample.reviewed": {"decision": "The turn's outcome", "verdict": "Reviewer's verdict"},
     "text.erased": {"entries": "Entries erased"},
     "text.revealed": {"entries": "Entries read"},
@@ -128,6 +128,7 @@ _LABELS_IN = {
 }
 # What a null means, where "None" would not say.
 _NULLS = {
+    **dict.fromkeys(("channel", "model", "product", "sequence", "verdict"), "Not recorded"),
     "assignee": "Nobody",
     "authority": "None: the firm's own",
     "bulk": "No",
@@ -172,6 +173,7 @@ _HEADLINES = (
     "standing",
     "role",
     *_PEOPLE,
+    "change",
     "outcome",
     "authority",
     "assistant",
@@ -286,10 +288,9 @@ class Reader:
         if isinstance(value, list) and any(isinstance(item, dict) for item in value):
             return Fact(title, parts=tuple(self._fact(str(n), "", item) for n, item in enumerate(value, 1)))
         named = value if isinstance(value, list) else [value]
-        links = (
-            name in _POINTERS and len(named) <= _MOST_LINKS and all(type(n) is int and n >= 0 for n in named)
-        )
-        return Fact(title, self._value(name, value), entries=tuple(named) if links else ())
+        indexes = tuple(n for n in named if type(n) is int and n >= 0)
+        is_linked = name in _POINTERS and len(indexes) == len(named) <= _MOST_LINKS
+        return Fact(title, self._value(name, value), entries=indexes if is_linked else ())
 
     def _value(self, name: str, value: object) -> str:
         if name == "program":

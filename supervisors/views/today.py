@@ -16,10 +16,14 @@ from ledger.access.authorise import Access, Permission, authorised
 from ledger.rest.fields import Fields
 from reports import charts
 from supervisors.case_filters import DUE_SOON
+from supervisors.models import Case
+from supervisors.patterns.actions import actions_in
+from supervisors.replies.answers import having
+from supervisors.replies.models import Answer
 from supervisors.turn_counts import Counts, Selection, count_turns
 from supervisors.views.facts import moment
 from supervisors.views.oversight import Record
-from supervisors.views.pages import address, page
+from supervisors.views.pages import address, page, paged
 from supervisors.views.slices import Number, numbers, today_of
 
 SPANS = ("14", "30", "90")
@@ -70,6 +74,12 @@ def show(request: HttpRequest, access: Access) -> HttpResponseBase:
     return page(request, "today", context)
 
 
+@authorised(Permission.WORK_CASES)
+def failed_replies(request: HttpRequest, access: Access) -> HttpResponseBase:
+    rows = having(access.all(Case), Answer.FAILED).order_by("-vulnerable", "index")
+    return page(request, "failed_replies", {"cases": paged(request, rows)})
+
+
 def _of_cases(access: Access, record: Record, label: str, status: str, tone: str = "warn") -> Tile:
     return Tile(label, record.cases[status], address("queue", access, status=status), tone)
 
@@ -88,12 +98,23 @@ def _waiting(access: Access, record: Record) -> list[Tile]:
     return [
         _of_cases(access, record, "Second reviews", "review"),
         Tile(
+            "Replies not delivered",
+            having(access.all(Case), Answer.FAILED).count(),
+            address("failed_replies", access),
+            "bad",
+        ),
+        Tile(
             f"Findings to answer, {late:,} overdue" if late else "Findings to answer",
             record.findings["open"],
             address("findings", access, status="open"),
             "bad" if late else "warn",
         ),
-        # MORE
+        Tile(
+            "Overdue actions",
+            actions_in(access, "overdue").count(),
+            address("actions", access, status="overdue"),
+            "bad",
+        ),
     ]
 
 

@@ -20,6 +20,7 @@ def once_signed(cast):
 
 PAGES = {
     ("today", None): (OFFICERS, 200, None),
+    ("failed_replies", None): (OFFICERS, 200, None),
     ("outcomes", None): (READERS, 200, None),
     ("entry", "proof"): (READERS, 200, once_signed),
     ("entry", "leaf"): (READERS, 200, {}),

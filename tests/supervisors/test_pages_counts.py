@@ -11,12 +11,19 @@ from ledger import clock, signer
 from ledger.access import firms
 from ledger.access.authorise import OPERATOR, SYSTEM
 from ledger.append import Draft, append
+from ledger.outbox import endpoints, sending
+from reports.schedules import changes
+from reports.schedules.calendars import Cadence, Calendar
+from reports.schedules.terms import Terms
 from supervisors import cases
 from supervisors.findings.notes import write_note
 from supervisors.findings.steps import raise_finding
 from supervisors.models import Case, CaseVerdict
+from supervisors.patterns.actions import open_action
+from supervisors.replies import writing
 from supervisors.turn_counts import Selection, count_turns
 from tests.cast import REFUSED, Cast, event
+from tests.receivers import listening
 
 
 def post(cast, count, **fields):
@@ -128,6 +135,35 @@ def test_today_counts_what_waits_and_each_number_opens_its_rows(cast):
         assert [trend.total.count for trend in context["trends"]] == [3, 3, 0, 3]
         for number in (*tiles, *(trend.total for trend in context["trends"])):
             assert len(browser.get(number.url).context["rows"]) == number.count, number
+
+
+def test_today_counts_failed_replies_and_overdue_actions(cast):
+    failed, _ = (cast.rows(Case, index=index)[0] for index in post(cast, 2, **REFUSED))
+    officer, browser = cast.access("officer"), cast.browser("officer")
+    with listening() as receiver:
+        receiver.status = 410
+        endpoints.add(cast.access("engineer"), receiver.url, ["case.reply"])
+        writing.write(officer, failed.id, "Set an alert.")
+        sending.send_now(cast.firm)
+    for days in (1, 9):
+        open_action(officer, "Mend the prompt", officer.person.email, clock.now() + timedelta(days=days))
+    with clock.stopped_at(clock.now() + timedelta(days=2)):
+        _, replies, _, actions = browser.get(f"/firms/{cast.slug}/today").context["waiting"]
+        assert (replies.count, actions.count) == (1, 1)
+        assert list(browser.get(replies.url).context["cases"]) == [failed]
+        assert browser.get(actions.url).text.count("Mend the prompt") == 1
+
+
+def test_the_portfolio_shows_only_the_authoritys_own_next_report(cast):
+    def next_report():
+        return cast.browser("supervisor").get("/portfolio").context["rows"][0][1]
+
+    own = changes.add(cast.access("admin"), Terms(Calendar(Cadence.DAILY, "UTC")))
+    assert next_report() is None
+    theirs = changes.add(cast.access("supervisor"), Terms(Calendar(Cadence.QUARTERLY, "UTC")))
+    assert next_report() == theirs.next_due
+    changes.end(cast.access("supervisor"), theirs.id)
+    changes.end(cast.access("admin"), own.id)
 
 
 def test_today_warns_of_silence_and_of_certificates(cast):
