@@ -10,6 +10,7 @@ class Wiring(AppConfig):
 
     def ready(self) -> None:
         from gateway.copies import GatewayCopies
+        from gateway.precedents.index import PrecedentCopies
         from gateway.recording import CaseDesk, use_desk
         from gateway.turn_rows import TURNS
         from ledger.columns import use_tables
@@ -29,6 +30,7 @@ class Wiring(AppConfig):
         use_tables(FINDINGS)
         holds.holders.append(held_by_findings)
         erase.copies.append(NoteCopies())
+        erase.copies.append(PrecedentCopies())
         # Importing a module registers its kinds of job.
         for module in (
             "aaramse.celery",

@@ -64,6 +64,7 @@ INSTALLED_APPS = [
     "reports",
     "reports.schedules",
     "gateway",
+    "gateway.precedents",
     "ledger",
     "ledger.access",
     "ledger.erasure",
