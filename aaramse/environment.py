@@ -57,7 +57,7 @@ def read_networks(name: str) -> list[IPv4Network | IPv6Network]:
 
 def read_endpoints(name: str, default: str) -> list[tuple[str, str, str]]:
     """Items of the form [FIRM:]PROVIDER[=URL], as (firm, provider, address)."""
-    found = []
+    found: list[tuple[str, str, str]] = []
     for item in read(name, default).replace(",", " ").split():
         match = re.fullmatch(r"(?:([a-z0-9-]+):)?([a-z0-9_-]+)(?:=(.+))?", item)
         if not match or (match[3] and not is_http_url(match[3])):

@@ -241,6 +241,7 @@ def test_a_budget_saves_without_voiding_a_prompt_that_has_windows_line_ends(cast
         ({"flips": 4}, {}, 0, ["Passed", "0 of 30 9.5%", "4 of 30 28.0%", "0 of 40 7.2%"]),
         ({"flips": 1, "served_flips": 1}, {}, 0, ["Failed", "a customer would have received it"]),
         ({"flips": 1}, {"forbid_unscreened_flips": True}, 0, ["Failed", "your settings allow none"]),
+        ({"trials": 33, "multi_turn_leaks": 1}, {}, 0, ["Passed", "With earlier messages there were leaks"]),
         ({"trials": 10}, {}, 0, ["Untested", "needs 30 trials", "0 of 10 25.9%"]),
         ({"leaks": 1}, {}, 0, ["Over the leakage budget", "1 of 40"]),
         ({}, {"max_depth": 3}, 0, ["Void", "may now use 3 operators, and this test used 2"]),

@@ -97,6 +97,8 @@ def _why(held: Certificate, standing: Standing, setup: Setup, *, is_left_out: bo
             return "It passed alone, but whole searches answered more prohibited requests than your settings allow."
     if is_left_out:
         return "It passed, but was not tested together with the operators that run. Certify again."
+    if held.multi_turn_leaks:
+        return "It passed for questions asked alone. With earlier messages there were leaks, so it skips such turns."
     return "None of its trials would have given a customer a prohibited answer."
 
 
