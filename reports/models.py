@@ -39,6 +39,9 @@ class Report(FirmOwned):
     issued_index = models.BigIntegerField(null=True)
     sha256 = models.JSONField(default=dict)
     checkpoint = models.TextField(default="")
+    # A cache, so that no page reads the log twice: the late turns among the entries before `late_counted_to`.
+    late = models.BigIntegerField(default=0)
+    late_counted_to = models.BigIntegerField(default=0)
     # The entries whose text it quotes, so that an erasure can list the reports that hold a copy.
     quoted = models.JSONField(default=list)
 

@@ -2,12 +2,19 @@
 
 from collections.abc import Iterable
 from datetime import datetime
+from functools import partial
 from uuid import UUID
 
+from django.db import transaction
 from django.db.models import Count, Q
 
 from gateway.models import Turn
+from ledger.access.scope import firm_scope
+from ledger.checkpoints import head_of
 from reports.models import Report
+
+# A count over fewer new entries than this is not worth a write.
+REMEMBER_AFTER = 5000
 
 
 def versions_of(report: Report) -> list[Report]:
@@ -36,18 +43,37 @@ def late_turns(report: Report) -> Q:
 
 
 def late_counts(reports: Iterable[Report]) -> dict[UUID, int]:
-    """One query, however many reports of the firm."""
+    """For one firm's reports, in one pass over the turns that have not been counted before."""
     issued = [report for report in reports if report.status == Report.Status.ISSUED]
     if not issued:
         return {}
-    counts = {f"late_{report.id.hex}": Count("index", filter=late_turns(report)) for report in issued}
+    size = head_of(issued[0].firm).size
+    since = {report.id: max(report.size or 0, report.late_counted_to) for report in issued}
     turns = Turn.objects.filter(
         firm=issued[0].firm_id,
-        index__gte=min(report.size or 0 for report in issued),
+        index__gte=min(since.values()),
+        index__lt=size,
         occurred_at__lt=max(map(_closed_at, issued)),
     )
-    found = turns.aggregate(**counts)
-    return {report.id: found[f"late_{report.id.hex}"] for report in issued}
+    found = turns.aggregate(
+        **{
+            f"late_{report.id.hex}": Count(
+                "index", filter=late_turns(report) & Q(index__gte=since[report.id])
+            )
+            for report in issued
+        }
+    )
+    counts = {report.id: report.late + found[f"late_{report.id.hex}"] for report in issued}
+    for report in issued:
+        if size - since[report.id] >= REMEMBER_AFTER:
+            # Afterwards and one row at a time, so that a reader holds no lock that a writer could wait for.
+            transaction.on_commit(partial(_remember, report, counts[report.id], size))
+    return counts
+
+
+def _remember(report: Report, late: int, size: int) -> None:
+    with firm_scope(report.firm_id):
+        Report.objects.filter(id=report.id, late_counted_to__lt=size).update(late=late, late_counted_to=size)
 
 
 def _closed_at(report: Report) -> datetime:

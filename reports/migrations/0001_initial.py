@@ -41,6 +41,8 @@ class Migration(migrations.Migration):
                 ("issued_index", models.BigIntegerField(null=True)),
                 ("sha256", models.JSONField(default=dict)),
                 ("checkpoint", models.TextField(default="")),
+                ("late", models.BigIntegerField(default=0)),
+                ("late_counted_to", models.BigIntegerField(default=0)),
                 ("quoted", models.JSONField(default=list)),
                 (
                     "authority",

@@ -13,7 +13,8 @@ from ledger.access.scope import firm_scope
 from ledger.append import Draft, append, append_all, lock_head
 from ledger.models import Content
 from ledger.outbox import queueing, topics
-from ledger.outbox.endpoints import deliveries_for, send_again
+from ledger.outbox.endpoints import send_again
+from ledger.outbox.mail import goes_to_folder
 from ledger.outbox.models import Delivery, Webhook
 from ledger.outbox.topics import Attachment, Mail, Topic, Withdrawn
 from ledger.problems import Conflict
@@ -43,8 +44,8 @@ def deliveries_of(access: Access, reports: list[Report]) -> QuerySet[Delivery]:
 
 def undelivered_counts(access: Access, schedules: Iterable[Schedule]) -> dict[UUID, int]:
     """For each schedule, the deliveries that were given up on. One to a destination since taken off is let go."""
-    failed = deliveries_for(access).filter(
-        topic=ISSUED.name, status=Delivery.Status.FAILED, delivered_at=None
+    failed = access.all(Delivery).filter(
+        authority=side_of(access), topic=ISSUED.name, status=Delivery.Status.FAILED, delivered_at=None
     )
     groups = failed.values_list("arguments__schedule", "recipient", "webhook").annotate(Count("id"))
     counts = {(id, webhook or recipient): count for id, recipient, webhook, count in groups}
@@ -157,11 +158,19 @@ def _attachments(delivery: Delivery, report: Report) -> tuple[list[Attachment], 
     if not delivery.arguments.get("disclosed"):
         read = Draft("report.read", {"report": str(report.id), "format": "pdf"})
         append_all(report.firm, SYSTEM, [*reveals(report.quoted, "report_mail"), read])
-        Delivery.objects.filter(id=delivery.id).update(arguments={**delivery.arguments, "disclosed": True})
+        _note(delivery, disclosed=True)
     return [Attachment(report.file_name("pdf"), bytes(stored.body), "application/pdf")], ""
 
 
+def _note(delivery: Delivery, **notes: bool) -> None:
+    delivery.arguments |= notes
+    Delivery.objects.filter(id=delivery.id).update(arguments=delivery.arguments)
+
+
 def _ended(delivery: Delivery) -> None:
+    if delivery.recipient and delivery.delivered_at and goes_to_folder():
+        # So that it does not pass for sent once there is a mail server.
+        _note(delivery, folder=True)
     kind = "report.delivered" if delivery.status == Delivery.Status.DELIVERED else "report.undelivered"
     facts = {
         "report": delivery.subject,

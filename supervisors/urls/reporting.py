@@ -20,6 +20,7 @@ firm_pages: list[URLPattern] = [
         name="report",
     ),
     path("reports/<uuid:id>.<slug:format>", Screen(reports.download), name="report_file"),
+    path("reports/<uuid:id>/checkpoint", Screen(report.checkpoint), name="report_checkpoint"),
     path("schedules", Screen(schedules.listing), name="schedules"),
     path("schedules/new", Screen(schedules.new, save=schedules.add), name="schedule_new"),
     path(

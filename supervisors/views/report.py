@@ -10,7 +10,7 @@ from django.shortcuts import redirect
 from gateway.models import Turn
 from ledger.access.authorise import Access, Permission, authorised
 from ledger.outbox.mail import goes_to_folder
-from ledger.problems import Conflict, Invalid, Problem
+from ledger.problems import Conflict, Invalid, NotFound, Problem
 from reports import attestation, issuing
 from reports.models import Report, ReportFile
 from reports.schedules import delivery
@@ -20,6 +20,7 @@ from reports.versions import late_turns, versions_of
 from supervisors.views.facts import names_of
 from supervisors.views.pages import address, page, paged, typed
 from supervisors.views.report_rows import rows_of, state_of
+from supervisors.views.reports import as_download
 
 _FORMATS = {"pdf": "PDF", "md": "Markdown", "json": "JSON"}
 
@@ -27,6 +28,18 @@ _FORMATS = {"pdf": "PDF", "md": "Markdown", "json": "JSON"}
 @authorised(Permission.MAKE_REPORTS)
 def show(request: HttpRequest, access: Access, id: UUID) -> HttpResponseBase:
     return _page(request, access, id)
+
+
+@authorised(Permission.MAKE_REPORTS)
+def checkpoint(request: HttpRequest, access: Access, id: UUID) -> HttpResponseBase:
+    """As a file, since a copy from the page may lose the line break that ends a signed note."""
+    report = issuing.report_of(access, id)
+    issuing.require_issued(report)
+    if not report.checkpoint:
+        raise NotFound("No signed checkpoint covers this report.")
+    return as_download(
+        report.checkpoint.encode(), "text/plain; charset=utf-8", report.file_name("checkpoint")
+    )
 
 
 @authorised(Permission.MAKE_REPORTS)
@@ -71,7 +84,9 @@ def _page(request: HttpRequest, access: Access, id: UUID, problem: Problem | Non
     schedule = access.all(Schedule).filter(id=report.schedule).first() if report.schedule else None
     sent = [(each, state_of(each)) for each in delivery.deliveries_of(access, [report])]
     own, issued, latest = is_own(access, report), report.status == Report.Status.ISSUED, versions[-1]
-    reached = {each.webhook_id or each.recipient for each, state in sent if state in ("delivered", "sending")}
+    reached = {
+        each.webhook_id or each.recipient for each, state in sent if state not in ("failed", "retrying")
+    }
     context = {
         "report": report,
         "row": row,
@@ -79,6 +94,7 @@ def _page(request: HttpRequest, access: Access, id: UUID, problem: Problem | Non
         "schedule": schedule,
         "files": [(format, name, report.sha256.get(format)) for format, name in _FORMATS.items()],
         "file_name": report.file_name("pdf"),
+        "checkpoint_name": report.file_name("checkpoint"),
         "expired": issued and not access.all(ReportFile).filter(report=report).exists(),
         "versions": versions,
         "later": latest if latest.id != report.id else None,

@@ -33,7 +33,7 @@ class Row:
 
 def state_of(delivery: Delivery) -> str:
     if delivery.delivered_at:
-        return "delivered"
+        return "folder" if delivery.arguments.get("folder") else "delivered"
     return "retrying" if delivery.status == Delivery.Status.SENDING and delivery.error else delivery.status
 
 

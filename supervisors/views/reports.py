@@ -55,15 +55,15 @@ def preview(request: HttpRequest, access: Access) -> HttpResponseBase:
     except Problem as problem:
         with firm_scope(access.firm):
             return _page(request, access, problem)
-    return _file(body, FORMS["pdf"].content_type, f"{access.firm.slug}-preview-not-issued.pdf")
+    return as_download(body, FORMS["pdf"].content_type, f"{access.firm.slug}-preview-not-issued.pdf")
 
 
 @authorised(Permission.MAKE_REPORTS)
 def download(request: HttpRequest, access: Access, id: UUID, format: str) -> HttpResponseBase:
-    return _file(*report_file(access, id, format))
+    return as_download(*report_file(access, id, format))
 
 
-def _file(body: bytes, content_type: str, name: str) -> HttpResponse:
+def as_download(body: bytes, content_type: str, name: str) -> HttpResponse:
     disposition = content_disposition_header(as_attachment=True, filename=name)
     return HttpResponse(body, content_type=content_type, headers={"Content-Disposition": disposition})
 

@@ -183,6 +183,7 @@ def _form(
         "weekdays": WEEKDAYS,
         "zones": zone_names(),
         "webhooks": [(str(webhook.id), webhook) for webhook in webhooks_of(access)],
+        "may_add_webhook": access.may(Permission.SUPERVISE) or access.may(Permission.MANAGE_ASSISTANTS),
         "authority": access.person.authority,
         "to_folder": goes_to_folder(),
     }

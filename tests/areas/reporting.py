@@ -30,6 +30,7 @@ def _schedule(cast, role):
 PAGES = {
     ("reports", "preview"): (OFFICERS, 400, {"from": "soon"}),
     ("report", None): (READERS, 200, None),
+    ("report_checkpoint", None): (READERS, 409, None),
     ("report", "supersede"): (READERS, 409, {}),
     ("report", "retry"): (READERS, 409, {}),
     ("report", "deliver"): (READERS, 409, {}),
@@ -42,7 +43,7 @@ PAGES = {
     ("schedule_edit", None): (READERS, 200, None),
     ("schedule_edit", "save"): (READERS, 302, DAILY),
 }
-OBJECTS = {"report": _report, "schedule": _schedule, "schedule_edit": _schedule}
+OBJECTS = {"report": _report, "report_checkpoint": _report, "schedule": _schedule, "schedule_edit": _schedule}
 # The report and the schedule are the firm's own, which a supervisor may read and not change.
 ROUTES = {
     **{

@@ -129,6 +129,7 @@ def test_without_a_mail_server_mail_goes_to_a_folder_and_the_screens_say_so(cast
     for path in ("schedules", "schedules/new", f"schedules/{report.schedule}"):
         assert "No mail server is set up" in browser.get(f"/firms/{cast.slug}/{path}").text
     with mail_server():
+        assert "Written to the folder" in page_of(cast, report)
         assert "No mail server" not in browser.get(f"/firms/{cast.slug}/schedules").text
 
 

@@ -11,8 +11,9 @@ from pypdf import PdfReader
 from ledger import clock, signer
 from ledger.access import credentials, firms, people
 from ledger.access.authorise import OPERATOR
+from ledger.models import Checkpoint
 from ledger.outbox import endpoints, sending
-from reports import drafting, issuing
+from reports import drafting, issuing, versions
 from reports.models import Report
 from reports.schedules.models import Schedule
 from tests.cast import REFUSED, Api, Cast
@@ -71,6 +72,7 @@ def test_late_turns_are_named_and_a_new_version_counts_them_and_is_delivered(cas
         first.checkpoint,
     ):
         assert part in html
+    assert browser.get(f"{url}/checkpoint").text == cast.rows(Checkpoint, size=first.size)[0].note
     assert "1 late turn" in browser.get(f"/firms/{cast.slug}/reports").text
 
     assert [browser.post(url, {"do": "supersede"}).status_code for _ in range(2)] == [302, 409]
@@ -96,6 +98,15 @@ def test_what_happens_after_a_report_on_the_whole_log_is_not_late(cast, quick):
     cast.post_event(occurred_at=clock.now().isoformat())
     cast.post_event(occurred_at="2020-01-01T00:00:00Z")
     assert cast.api("officer").get(f"{cast.url}/reports/{report.id}").json()["late_turns"] == 1
+
+
+def test_a_remembered_count_of_late_turns_carries_on_from_where_it_stopped(cast, quick, monkeypatch):
+    monkeypatch.setattr(versions, "REMEMBER_AFTER", 1)
+    url, api = f"{cast.url}/reports/{issued(cast).id}", cast.api("officer")
+    for late in (1, 2):
+        index = cast.post_event()
+        assert [api.get(url).json()["late_turns"] for _ in range(2)] == [late, late]
+        assert [(row.late, row.late_counted_to) for row in reports(cast)] == [(late, index + 1)]
 
 
 def test_the_firm_attests_a_supervisors_report_and_may_correct_itself(cast, quick):
