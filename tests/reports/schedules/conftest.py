@@ -5,6 +5,13 @@ from dataclasses import replace
 import pytest
 
 from reports import drafting, issuing
+from tests.reports.schedules.steps import wind_up
+
+
+@pytest.fixture
+def cast(cast):
+    yield cast
+    wind_up(cast)
 
 
 @pytest.fixture

@@ -2,12 +2,15 @@
 
 from datetime import UTC, datetime
 
-from ledger import jobs, signer
+from ledger import clock, jobs, signer
+from ledger.access.scope import firm_scope
 from ledger.models import Job
 from ledger.outbox import sending
 from ledger.rest.fields import Fields
+from reports import issuing
 from reports.models import Report
 from reports.schedules import changes
+from reports.schedules.models import Schedule
 from reports.schedules.terms import Terms
 
 DESK = "desk@authority.example"
@@ -45,3 +48,11 @@ def sent_now(cast, role="supervisor", **given):
     report = changes.send_now(cast.access(role), add(cast, role, **given).id)
     work(cast)
     return cast.rows(Report, id=report.id)[0]
+
+
+def wind_up(cast):
+    """Otherwise the service's beat and worker would take these up in later tests."""
+    with firm_scope(cast.firm):
+        Schedule.objects.update(ended_at=clock.now())
+        Job.objects.update(status="error", ended_at=clock.now())
+    issuing.fail_abandoned(cast.firm)

@@ -15,10 +15,10 @@ from ledger.outbox import sending
 from ledger.problems import Conflict, Invalid
 from reports import issuing
 from reports.schedules import changes, running
-from reports.schedules.models import Schedule, next_run_for
+from reports.schedules.models import next_run_for
 from tests.cast import Cast
 from tests.receivers import mail_server
-from tests.reports.schedules.steps import DESK, add, reports, terms, utc, work, work_and_send
+from tests.reports.schedules.steps import DESK, add, reports, terms, utc, wind_up, work, work_and_send
 
 pytestmark = pytest.mark.usefixtures("quick")
 at = clock.stopped_at
@@ -31,11 +31,7 @@ def cast(database):
         cast = Cast()
         cast.person("supervisor"), cast.person("officer")
     yield cast
-    # Otherwise the service's beat would catch these up in later tests.
-    with firm_scope(cast.firm):
-        Schedule.objects.update(ended_at=clock.now())
-        Job.objects.update(status="error", ended_at=clock.now())
-    issuing.fail_abandoned(cast.firm)
+    wind_up(cast)
 
 
 def beat(cast, time):
