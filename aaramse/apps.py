@@ -21,13 +21,15 @@ class Wiring(AppConfig):
         from supervisors.findings.holds import held_by_findings
         from supervisors.findings.notes import NoteCopies
         from supervisors.findings.rows import FINDINGS
+        from supervisors.patterns.rows import ACTIONS
         from supervisors.replies.topics import open_and_announce
         from supervisors.sampling.reviewing import SampleCopies
+        from supervisors.sampling.rows import SAMPLES
 
         use_desk(CaseDesk(open_and_announce, cases.reference_for, cases.reference_of))
         erase.copies.extend([GatewayCopies(), ReportCopies(), SampleCopies()])
         use_tables(TURNS, CASES)
-        use_tables(FINDINGS)
+        use_tables(FINDINGS, SAMPLES, ACTIONS)
         holds.holders.append(held_by_findings)
         erase.copies.append(NoteCopies())
         erase.copies.append(PrecedentCopies())

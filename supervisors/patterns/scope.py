@@ -1,7 +1,7 @@
 """Which turns a pattern is looked for in. It is read from an address, and written back to one."""
 
 from dataclasses import dataclass
-from datetime import date, timedelta
+from datetime import date, datetime, timedelta
 
 from django.db.models import Max, Q, QuerySet
 
@@ -21,6 +21,9 @@ USUAL_DAYS = 90
 class Scope:
     # The same scope as a query string, with the default dates filled in.
     query: dict[str, str]
+    # The period's first and last moments.
+    first: datetime
+    last: datetime
     # With a change, only the turns on one of its sides.
     turns: QuerySet[Turn]
     changes: list[Change]
@@ -54,7 +57,8 @@ class Scope:
         if change:
             turns = turns.filter(change.before | change.after, assistant=change.assistant)
         query = {"from": first, "to": last, "assistant": slug or "", "change": key}
-        return cls({name: value for name, value in query.items() if value}, turns, changes, change)
+        query = {name: value for name, value in query.items() if value}
+        return cls(query, start, end - timedelta(microseconds=1), turns, changes, change)
 
     @property
     def sides(self) -> dict[str, Q]:

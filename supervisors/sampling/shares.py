@@ -5,8 +5,7 @@ from functools import cached_property
 from typing import Any
 
 from gateway.engine.bounds import interval
-
-FEWEST = 30
+from reports.figures.rates import FEWEST
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,8 @@ from ledger.periods import boundary
 from ledger.problems import Conflict, Invalid, Problem
 from ledger.rest.fields import Fields
 from reports import wording
-from supervisors.sampling import drawing, reviewing, shares
+from reports.figures.rates import FEWEST
+from supervisors.sampling import drawing, reviewing
 from supervisors.sampling.results import Results, Seen
 from supervisors.views.pages import address, page, paged, typed
 
@@ -97,6 +98,6 @@ def show(request: HttpRequest, access: Access, id: UUID) -> HttpResponseBase:
         "withheld": sum(seen.is_withheld for seen in results.items),
         "is_own": is_own,
         "next": reviewing.next_waiting(sample) if is_own else None,
-        "fewest": shares.FEWEST,
+        "fewest": FEWEST,
     }
     return page(request, "sample", context)

@@ -15,11 +15,11 @@ from ledger.access import firms, people
 from ledger.access.authorise import OPERATOR, Permission, authorise
 from ledger.erasure.erase import erase_customer
 from ledger.problems import Conflict, Forbidden, NotFound
+from reports.figures.rates import FEWEST
 from supervisors import cases
 from supervisors.models import Case, CaseVerdict
 from supervisors.sampling import drawing, remedies, reviewing
 from supervisors.sampling.models import Item, Sample
-from supervisors.sampling.shares import FEWEST
 from tests.cast import REFUSED, event
 
 REPAIRED = {"decision": "repaired", "rewritten": "Define an ETF."}
