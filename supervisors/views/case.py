@@ -141,7 +141,7 @@ def _page(
     steps = {leaf.index: leaf for leaf in parsed(entries)}
     leaf = steps.pop(case.index, None)
     content = access.all(Content).filter(index=case.index).defer("body").first()
-    earlier = _earlier_turns(access, content) if content and leaf and "history" not in leaf.sealed else []
+    earlier = earlier_turns(access, content) if content and leaf and "history" not in leaf.sealed else []
     works, offered = access.may(Permission.WORK_CASES), _offered(access, case, has_text=content is not None)
     context: dict[str, Any] = {
         "case": case,
@@ -199,7 +199,7 @@ def _offered(access: Access, case: Case, *, has_text: bool) -> set[str]:
     return {action for action, possible in actions.items() if possible and access.may(Permission.WORK_CASES)}
 
 
-def _earlier_turns(access: Access, content: Content) -> list[int]:
+def earlier_turns(access: Access, content: Content) -> list[int]:
     """A reported turn carries no history, so its conversation's other entries stand in, oldest first."""
     if content.conversation is None:
         return []

@@ -22,7 +22,7 @@ from supervisors.models import Case
 from supervisors.sampling import remedies, reviewing
 from supervisors.sampling.models import Item, Sample
 from supervisors.sampling.results import Results
-from supervisors.views.case import _earlier_turns
+from supervisors.views.case import earlier_turns
 from supervisors.views.evidence import Evidence
 from supervisors.views.facts import leaf_of
 from supervisors.views.pages import Unmasking, address, page, typed
@@ -118,7 +118,7 @@ def _page(
     seen, is_own = Results.of(access, sample, position=position).items[0], reviewing.is_own(access, sample)
     leaf = leaf_of(access.get(Entry, index=item.index))
     content = access.all(Content).filter(index=item.index).defer("body").first()
-    earlier = _earlier_turns(access, content) if content and leaf and "history" not in leaf.sealed else []
+    earlier = earlier_turns(access, content) if content and leaf and "history" not in leaf.sealed else []
     note = item.review_index if seen.verdict else None
     can_remedy = remedies.is_bad_repair(item) and access.may(Permission.WORK_CASES)
     added = corpus_additions.addition_from(turn) if can_remedy else None
