@@ -1,5 +1,7 @@
 import io
+import re
 from collections.abc import Mapping
+from functools import cache
 from typing import Any
 
 from django.conf import settings
@@ -10,6 +12,7 @@ from ledger.problems import Unavailable
 from reports import signing
 from reports.excerpts import legible
 from reports.forms import as_csv, as_html, as_json, as_markdown
+from reports.forms.glyphs import drawable
 from reports.forms.phrases import span
 from reports.snapshot import Snapshot
 
@@ -52,11 +55,32 @@ def typeset(page: str, files: Mapping[str, bytes] | None = None) -> bytes:
             body = (settings.TEMPLATE_DIR / "reports" / name).read_bytes()
             return URLFetcherResponse(url, body, {"Content-Type": f"{content_type}; charset=utf-8"})
 
+    class LeanHTML(HTML):  # type: ignore[misc]
+        def _ua_stylesheets(self, forms: bool = False) -> list[Any]:
+            return [_default_styles()]
+
     # A PDF's list of names must be sorted, and WeasyPrint keeps the order given.
     attachments = [
         Attachment(file_obj=io.BytesIO(body), name=name, description=name, relationship="Data")
         for name, body in sorted((files or {}).items())
     ]
-    html = HTML(string=page, url_fetcher=OwnAssets(fail_on_errors=True))
-    pdf: bytes = html.write_pdf(pdf_variant="pdf/a-3b", attachments=attachments)
+    html = LeanHTML(string=drawable(page), url_fetcher=OwnAssets(fail_on_errors=True))
+    pdf: bytes = html.write_pdf(pdf_variant="pdf/a-3b", attachments=attachments, finisher=_unsmoothed)
     return pdf
+
+
+@cache
+def _default_styles() -> Any:
+    """WeasyPrint's own, less the rules that give every element six pseudo-elements for notes and markers."""
+    from weasyprint import CSS
+    from weasyprint.css.counters import CounterStyle
+    from weasyprint.html import UA
+
+    return CSS(string=re.sub(r"^::.*\}$", "", UA, flags=re.M), counter_style=CounterStyle())
+
+
+def _unsmoothed(document: object, pdf: Any) -> None:
+    """A colour emoji is an image, which WeasyPrint asks the reader to smooth. PDF/A forbids that."""
+    for held in pdf.objects:
+        if "Interpolate" in getattr(held, "extra", ()):
+            held.extra["Interpolate"] = "false"

@@ -22,6 +22,7 @@ from pypdf import PdfReader
 from ledger.problems import Unavailable
 from reports.excerpts import excerpt
 from reports.forms import FORMS, as_csv, as_html, as_json
+from reports.forms.as_pdf import typeset
 from reports.snapshot import Fault, Subject
 from tests.reports.logs import BUSY, refused, snapshot, turn
 
@@ -78,6 +79,7 @@ def test_the_pdf_is_marked_as_pdf_a_3b_and_carries_its_sources(crowded):
     pdf = PdfReader(io.BytesIO(body))
     assert (pdf.xmp_metadata.pdfaid_part, pdf.xmp_metadata.pdfaid_conformance) == ("3", "B")
     assert pdf.root_object["/OutputIntents"]
+    assert (b"/Interpolate false" in body, b"/Interpolate true" in body) == (True, False)
     assert {spec.get_object()["/AFRelationship"] for spec in pdf.root_object["/AF"]} == {"/Data"}
     assert dict(pdf.attachments) == {
         "checkpoint.txt": [report.integrity.checkpoint.encode()],
@@ -95,6 +97,12 @@ def test_a_long_token_and_other_scripts_are_drawn_inside_the_margins(crowded):
     assert {"£12,345", "年金"} <= {word for _, word in words}
     assert sum(word.count("W") for _, word in words if "WW" in word) >= 185
     assert max(float(right) for right, _ in words) < 595.3 - 50
+
+
+def test_a_character_that_no_font_has_is_spelt_out_and_not_logged(caplog):
+    [page] = PdfReader(io.BytesIO(typeset("<p>£ 年 \U00012000</p>"))).pages
+    assert page.extract_text().split() == ["£", "年", "\\U00012000"]
+    assert "notdef" not in caplog.text
 
 
 def test_small_groups_say_so_and_others_are_charted():
