@@ -30,7 +30,8 @@ def signer() -> "SimpleSigner | None":
         raise _unusable(
             "is not a PKCS #12 file with a key and a certificate, or its password is wrong"
         ) from None
-    if not found.signing_cert.not_valid_before <= clock.now() <= found.signing_cert.not_valid_after:
+    certificate = found.signing_cert
+    if not certificate or not certificate.not_valid_before <= clock.now() <= certificate.not_valid_after:
         raise _unusable("has expired, or is not yet valid")
     return found
 

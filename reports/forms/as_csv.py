@@ -37,7 +37,7 @@ def tables(report: Json) -> dict[str, bytes]:
 def _flat(value: Any, path: str = "") -> Iterator[tuple[str, Any]]:
     if isinstance(value, dict | list):
         for name, member in value.items() if isinstance(value, dict) else enumerate(value):
-            yield from _flat(member, f"{path}.{name}" if path else name)
+            yield from _flat(member, f"{path}.{name}" if path else str(name))
     else:
         yield path, value
 
