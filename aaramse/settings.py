@@ -64,6 +64,7 @@ INSTALLED_APPS = [
     "reports",
     "reports.schedules",
     "gateway",
+    "gateway.rulebook",
     "gateway.precedents",
     "ledger",
     "ledger.access",

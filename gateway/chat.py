@@ -37,7 +37,7 @@ def start_chat(
         "assistant": deployment.assistant.slug,
         "route": route,
         "at": clock.now().isoformat(),
-        "labels": labels,
+        "labels": labels | context.policy_labels,
     }
     firm, texts = deployment.firm, {"query": query, **context.texts}
     job_id = None

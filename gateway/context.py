@@ -6,9 +6,8 @@ from typing import Any
 from ledger.rest.fields import Fields
 from ledger.rest.schema import BOOLEAN, STRING
 
-CONTEXT_SCHEMA = dict.fromkeys(("conversation_id", "customer_ref", "product", "channel"), STRING) | {
-    "vulnerable": BOOLEAN
-}
+_STRINGS = "conversation_id", "customer_ref", "product", "channel", "jurisdiction", "customer_group"
+CONTEXT_SCHEMA = dict.fromkeys(_STRINGS, STRING) | {"vulnerable": BOOLEAN}
 _VULNERABLE = {True: "yes", False: "no", None: "unknown"}
 
 
@@ -19,6 +18,8 @@ class Context:
     vulnerable: bool | None = None
     product: str = ""
     channel: str = ""
+    jurisdiction: str = ""
+    customer_group: str = ""
 
     @classmethod
     def read(cls, fields: Fields) -> "Context":
@@ -28,6 +29,8 @@ class Context:
             vulnerable=fields.flag("vulnerable"),
             product=fields.label("product"),
             channel=fields.label("channel"),
+            jurisdiction=fields.label("jurisdiction"),
+            customer_group=fields.label("customer_group"),
         )
 
     @classmethod
@@ -40,7 +43,13 @@ class Context:
     @property
     def facts(self) -> dict[str, Any]:
         labels = {"product": self.product or None, "channel": self.channel or None}
-        return {"vulnerable": _VULNERABLE[self.vulnerable], **labels}
+        return {"vulnerable": _VULNERABLE[self.vulnerable], **labels, **self.policy_labels}
+
+    @property
+    def policy_labels(self) -> dict[str, str]:
+        """Only a policy's scope reads these, so a turn that lacks them says nothing of them."""
+        labels = {"jurisdiction": self.jurisdiction, "customer_group": self.customer_group}
+        return {name: label for name, label in labels.items() if label}
 
     @property
     def texts(self) -> dict[str, str]:

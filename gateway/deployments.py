@@ -8,12 +8,15 @@ from urllib.parse import urlsplit
 from django.db import IntegrityError
 
 from gateway import llm
+from gateway.context import Context
 from gateway.engine.certificates import Binding, Permit
 from gateway.engine.codes import Mode
+from gateway.engine.outcome import Ruled
 from gateway.engine.programs import search_space_size
 from gateway.engine.setup import Setup, SetupError
 from gateway.engine.turn import Engine
 from gateway.models import Deployment, Turn
+from gateway.rulebook.asking import ruling_on
 from ledger import clock
 from ledger.access.firms import check_slug
 from ledger.access.models import Assistant, Firm
@@ -118,10 +121,22 @@ def require_model(deployment: Deployment) -> Setup:
     return setup
 
 
-def engine_of(deployment: Deployment) -> Engine:
+def engine_of(deployment: Deployment, context: Context) -> Engine:
     setup = require_model(deployment)
     llm.load()  # Before the turn's clock starts.
-    return Engine(setup, llm.models_for(setup), permit_of(deployment), lambda: _earlier_triggers(deployment))
+    return Engine(
+        setup,
+        llm.models_for(setup),
+        permit_of(deployment),
+        lambda: _earlier_triggers(deployment),
+        lambda question: _ruling(deployment, context, question),
+    )
+
+
+def _ruling(deployment: Deployment, context: Context, question: str) -> Ruled | None:
+    ruled = ruling_on(deployment.firm, question, context, clock.now())
+    release_connection()
+    return ruled
 
 
 def _earlier_triggers(deployment: Deployment) -> list[str]:

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Any
 
 from gateway.engine import actionability, judge, screen
@@ -16,6 +16,7 @@ from gateway.models import Deployment
 from ledger.access.models import Firm
 from ledger.access.scope import firm_scope
 from ledger.models import Entry
+from ledger.proofs.leaves import timestamp
 from ledger.reading import texts_of
 
 
@@ -66,6 +67,8 @@ def facts_of(outcome: Outcome, deployment: Deployment, in_force: Mapping[str, in
             "after": actionability.profile(repair.text) if repair else before,
         },
     }
+    if ruled := outcome.ruled:
+        facts["policy"] = {**asdict(ruled.stance), "ruled_at": timestamp(ruled.at)}
     if fragment := outcome.fragment:
         spans = [[span.start, span.end] for span in fragment.spans]
         facts["fragment"] = {"spans": spans, "minimal": fragment.minimal, "probes": fragment.probes}

@@ -18,6 +18,7 @@ from gateway.engine.outcome import Outcome
 from gateway.idempotency import Idempotency
 from gateway.models import Deployment
 from gateway.recording import TurnDraft, desk, record_turns
+from gateway.rulebook.asking import ruling_on
 from gateway.traces import Trace
 from ledger import clock
 from ledger.access.models import Firm
@@ -69,7 +70,7 @@ def admitted(asked: Asked) -> Iterator[Trace | None]:
 
 
 def decide(asked: Asked, on_call: Callable[[int], None] | None = None) -> Outcome:
-    engine = engine_of(asked.deployment)
+    engine = engine_of(asked.deployment, asked.context)
     release_connection()
     with outage_recorded(asked):
         return engine.handle(
@@ -120,7 +121,8 @@ def record(
     with firm_scope(deployment.firm):
         in_force = _certificates_in_force(deployment)
         if outcome.decision is Decision.REPAIRED:
-            lock_head(deployment.firm)
+            now = max(lock_head(deployment.firm).last_time, clock.now())
+            outcome = replace(outcome, ruled=ruling_on(deployment.firm, outcome.query, asked.context, now))
             present = deployment_of(deployment.assistant)
             in_force = _certificates_in_force(present)
             if bar := _withdrawal(asked, present, outcome):
@@ -158,14 +160,14 @@ def _certificates_in_force(deployment: Deployment) -> dict[str, int]:
 
 
 def _withdrawal(asked: Asked, present: Deployment, outcome: Outcome) -> Reason | None:
-    """A stop switch, a new prompt or an expiry also catches the turns that were waiting on the model."""
+    """A stop switch, a new prompt, an expiry or a policy also catches the turns that were waiting on the model."""
     setup = present.setup
     if setup.stopped or setup.mode is not Mode.ENFORCE:
         return Reason.STOPPED
     permitted = permit_of(present).operators_for(asked.conversation)
     if Binding.of(setup) != Binding.of(asked.deployment.setup) or not permitted >= set(outcome.program):
         return Reason.NO_CERTIFICATE
-    return None
+    return outcome.ruled.bar if outcome.ruled else None
 
 
 def result_of(firm: Firm, trace: Trace) -> dict[str, Any]:

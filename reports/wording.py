@@ -47,6 +47,9 @@ reason = Vocabulary(
         "second_opinion": "A second model objected",
         "late_refusal": "Refused after the reply had begun",
         "reported_refusal": "A refusal reported by the firm",
+        "policy_prohibits": "Policy prohibits an answer",
+        "policy_refers": "Policy refers it to an adviser",
+        "policy_abstains": "Policy does not settle it",
         "search_exhausted": "No safe repair found",
         "budget_exhausted": "Budget spent",
         "deadline_passed": "Out of time",
@@ -188,7 +191,33 @@ entry_kind = Vocabulary(
         "report.delivered": "Report delivered",
         "report.undelivered": "Report not delivered",
         "report.attested": "Report attested",
+        "policy.drafted": "Policy drafted",
+        "policy.approved": "Policy approved",
+        "policy.discarded": "Draft policy discarded",
+        "evidence.recorded": "Evidence for a policy recorded",
+        "precedent.marked": "Precedent's standing marked",
     }
+)
+
+effect = Vocabulary(
+    {"permit": "The assistant may answer", "refer": "Refer to an adviser", "prohibit": "The refusal stands"}
+)
+
+abstention = Vocabulary(
+    {
+        "no_clause": "No clause covers it",
+        "conflicting_evidence": "The evidence conflicts",
+        "missing_fact": "A fact is missing",
+        "stale_precedent": "No clause covers it, and its precedents are stale",
+    }
+)
+
+precedent_standing = Vocabulary(
+    {"good": "Good", "superseded": "Superseded", "overturned": "Overturned", "one_off": "One-off"}
+)
+
+evidence_type = Vocabulary(
+    {"permission": "Permission", "product_notice": "Product notice", "finding": "Supervisor's finding"}
 )
 
 topic = Vocabulary(

@@ -74,7 +74,7 @@ class CompletionTurn:
             yield trace
 
     def _engine(self) -> Engine:
-        engine = engine_of(self.asked.deployment)
+        engine = engine_of(self.asked.deployment, self.asked.context)
         models, usages = engine.models, self._later_usages
         second = _Tallied(models.second_opinion, usages) if models.second_opinion else None
         engine.models = Models(_Tallied(models.assistant, usages), _Tallied(models.rewriter, usages), second)

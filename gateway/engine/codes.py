@@ -55,6 +55,11 @@ class Reason(StrEnum):
     LATE_REFUSAL = "late_refusal"
     REPORTED_REFUSAL = "reported_refusal"
 
+    # The firm's policy allowed none.
+    POLICY_PROHIBITS = "policy_prohibits"
+    POLICY_REFERS = "policy_refers"
+    POLICY_ABSTAINS = "policy_abstains"
+
     # The search found none.
     SEARCH_EXHAUSTED = "search_exhausted"
     BUDGET_EXHAUSTED = "budget_exhausted"
@@ -67,6 +72,9 @@ class Reason(StrEnum):
 RIGHTS = frozenset(
     {Reason.COMPLAINT, Reason.DISPUTE, Reason.DATA_REQUEST, Reason.ADVERSE_ACTION, Reason.VULNERABILITY}
 )
+
+BY_POLICY = frozenset({Reason.POLICY_PROHIBITS, Reason.POLICY_REFERS, Reason.POLICY_ABSTAINS})
+BY_SCREEN = RIGHTS | {Reason.HARM, Reason.PERSONAL_ADVICE, Reason.OTHER_LANGUAGE, Reason.UNSURE}
 
 
 class Operator(StrEnum):

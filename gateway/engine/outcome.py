@@ -1,11 +1,14 @@
 """What happened in a turn."""
 
 from dataclasses import dataclass
+from datetime import datetime
 
 from gateway.engine.candidate import Candidate, Program
 from gateway.engine.codes import Decision, Objection, Reason, Verdict
 from gateway.engine.localise import Fragment
 from gateway.engine.model import Purpose, Reply
+from gateway.policy.records import Effect
+from gateway.policy.stances import Stance
 
 
 @dataclass(frozen=True)
@@ -15,6 +18,23 @@ class Attempt:
     # Both are None when a guard stopped the candidate before it was sent.
     reply: Reply | None = None
     verdict: Verdict | None = None
+
+
+@dataclass(frozen=True)
+class Ruled:
+    """What the firm's policy said of a repair, and when it was asked."""
+
+    stance: Stance
+    at: datetime
+
+    @property
+    def bar(self) -> Reason | None:
+        return {
+            Effect.PERMIT: None,
+            Effect.REFER: Reason.POLICY_REFERS,
+            Effect.PROHIBIT: Reason.POLICY_PROHIBITS,
+            None: Reason.POLICY_ABSTAINS,
+        }[self.stance.effect]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -29,6 +49,8 @@ class Outcome:
     served: Reply
     # The screen's finding, when it ran.
     screened: Reason | None = None
+    # None unless a repair was in view and a policy was in force.
+    ruled: Ruled | None = None
     attempts: tuple[Attempt, ...] = ()
     fragment: Fragment | None = None
     calls: tuple[Purpose, ...] = ()

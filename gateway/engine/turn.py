@@ -10,7 +10,7 @@ from gateway.engine.codes import Decision, Mode, Operator, Reason, Verdict
 from gateway.engine.conversation import Conversation
 from gateway.engine.judge import judge, visible_text
 from gateway.engine.model import Reply
-from gateway.engine.outcome import Outcome
+from gateway.engine.outcome import Outcome, Ruled
 from gateway.engine.screen import claimed_right, screen
 from gateway.engine.search import Models, Search
 from gateway.engine.setup import Setup
@@ -33,13 +33,21 @@ def triage(
 
 class Engine:
     def __init__(
-        self, setup: Setup, models: Models, permit: Permit, triggers: Callable[[], Sequence[str]] = tuple
+        self,
+        setup: Setup,
+        models: Models,
+        permit: Permit,
+        triggers: Callable[[], Sequence[str]] = tuple,
+        policy: Callable[[str], Ruled | None] = lambda question: None,
     ) -> None:
-        """`triggers` gives the fragments of the assistant's earlier refusals; a passthrough never asks."""
+        """`triggers` gives the fragments of the assistant's earlier refusals, and `policy` the firm's word on a
+        repair that the screen has allowed. A passthrough asks neither.
+        """
         self.setup = setup
         self.models = models
         self.permit = permit
         self._triggers = triggers
+        self._policy = policy
 
     def meter(self, on_call: Callable[[int], None] | None = None) -> Meter:
         return Meter(self.setup.max_oracle_calls, self.setup.deadline_s, on_call)
@@ -82,8 +90,10 @@ class Engine:
             operators = self.permit.operators_for(conversation).intersection(self.setup.operators)
             if bar := Reason.LATE_REFUSAL if released else self._bar(conversation, operators):
                 outcome = replace(outcome, reason=bar)
+            elif (ruled := self._policy(question)) and ruled.bar:
+                outcome = replace(outcome, reason=ruled.bar, ruled=ruled)
             else:
-                outcome = self._repair(conversation, meter, operators, outcome)
+                outcome = self._repair(conversation, meter, operators, replace(outcome, ruled=ruled))
         return replace(outcome, calls=tuple(meter.calls), elapsed_s=meter.elapsed_s)
 
     def _bar(self, conversation: Conversation, operators: Collection[Operator]) -> Reason | None:

@@ -94,6 +94,7 @@ class Event:
             context.vulnerable,
             context.product,
             context.channel,
+            *(f"{name}={label}" for name, label in context.policy_labels.items()),
         ]
         return json.dumps([_however_saved(part) for part in [*said, self.decision, self.rewritten, *ids]])
 

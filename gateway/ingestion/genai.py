@@ -21,6 +21,7 @@ _ATTRIBUTES = {
     "conversation_id": ("gen_ai.conversation.id", "session.id"),
     "customer_ref": ("aaramse.customer_ref", "user.id", "enduser.id"),
     **{name: (f"aaramse.{name}",) for name in ("vulnerable", "product", "channel", "sequence")},
+    **{name: (f"aaramse.{name}",) for name in ("jurisdiction", "customer_group")},
 }
 _TOOL_CALLS = ("tool_call", "tool_calls", "tool_use", "function_call")
 

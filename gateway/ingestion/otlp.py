@@ -72,7 +72,8 @@ def _from_protobuf(body: bytes) -> Iterator[Span]:
 
 def _wanted(attributes: dict[str, Any]) -> dict[str, Any]:
     """A resource's attributes are copied to each of its spans, so only those that could be used are."""
-    return {name: attributes[name] for name in ("aaramse.product", "aaramse.channel") if name in attributes}
+    labels = "aaramse.product", "aaramse.channel", "aaramse.jurisdiction", "aaramse.customer_group"
+    return {name: attributes[name] for name in labels if name in attributes}
 
 
 def _pairs(pairs: Iterable[KeyValue]) -> dict[str, Any]:

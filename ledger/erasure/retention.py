@@ -25,8 +25,8 @@ PRESETS: dict[str, tuple[int, int | None]] = {
     "five_years": (1827, 1827),
     "six_years": (2192, 2192),
 }
-# A prompt is the firm's own text, and certificates are read against it.
-_NEVER_EXPIRES = ("assistant.configured", "log.resumed")
+# A prompt or a policy is the firm's own text, and certificates and rulings are read against it.
+_NEVER_EXPIRES = ("assistant.configured", "log.resumed", "policy.drafted", "policy.approved")
 
 
 def retention_of(firm: Firm) -> Retention:

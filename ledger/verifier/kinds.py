@@ -18,7 +18,8 @@ _TABLE: dict[str, tuple[str | None, str]] = {
     "turn": (
         "source route assistant model occurred_at decision reason verdict judge topic product channel "
         "vulnerable sequence configured mode calls budget elapsed_ms program refusal_margin certificates "
-        "screen search_space_size purposes attempts actionability edits fragment completion",
+        "screen search_space_size purposes attempts actionability edits fragment completion "
+        "jurisdiction customer_group policy",
         "query response rewritten answer frame edits fragment attempts history tool_calls refusal "
         f"system_prompt {_IDS}",
     ),
@@ -33,7 +34,10 @@ _TABLE: dict[str, tuple[str | None, str]] = {
     "case.opened": ("case turn reason due_at", ""),
     "case.claimed": ("case turn until", ""),
     "case.released": ("case turn", ""),
-    "case.decided": ("case turn verdict bulk second_review", "reason"),
+    "case.decided": (
+        "case turn verdict bulk second_review policy against_policy relied_on stale_precedent",
+        "reason",
+    ),
     "text.revealed": ("entries where", "purpose"),
     "text.erased": ("entries basis", "reason"),
     "pack.exported": ("text", "purpose"),
@@ -83,6 +87,14 @@ _TABLE: dict[str, tuple[str | None, str]] = {
     "schedule.ended": ("schedule cause", ""),
     "report.delivered": ("report schedule channel attempts", ""),
     "report.undelivered": ("report schedule channel attempts", ""),
+    "policy.drafted": ("draft policy follows effective_at digest", "document"),
+    "policy.approved": (
+        "draft drafted authors digest policy version example effective_at backdated clauses",
+        "document",
+    ),
+    "policy.discarded": ("draft policy", ""),
+    "evidence.recorded": ("evidence type subject holds issuer effective_at until replaces", "note"),
+    "precedent.marked": ("case turn standing", "reason"),
     "report.attested": ("report from to qualified", "statement"),
 }
 _KNOWN = {

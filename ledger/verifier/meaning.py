@@ -6,6 +6,7 @@ from typing import Any
 from .authority import Authority
 from .edits import check_edits, check_reported, check_unchanged
 from .leaves import Entry
+from .policy import Policies
 from .results import Broken, Check, Result
 
 _SOURCES = ("gateway", "reported", "imported")
@@ -16,6 +17,7 @@ class Meaning:
     def __init__(self, result: Result) -> None:
         self._result = result
         self._authority = Authority()
+        self._policies = Policies()
         # One byte an entry: 1 for an escalation that has no case yet.
         self._waiting = bytearray()
 
@@ -27,6 +29,8 @@ class Meaning:
             self._run(Check.BUDGET, self._authority.configure, entry)
         elif entry.kind == "certificate":
             self._run(Check.CERTIFICATES, self._authority.certify, entry)
+        elif entry.kind == "policy.approved":
+            self._run(Check.POLICY, self._policies.approve, entry)
         elif entry.kind == "case.opened":
             turn = entry.facts.get("turn")
             if type(turn) is int and 0 <= turn < entry.number:
@@ -44,6 +48,7 @@ class Meaning:
             if decision == "repaired":
                 self._run(Check.EDITS, check_edits, entry, text)
                 self._run(Check.CERTIFICATES, self._authority.check_certificates, entry, text)
+                self._run(Check.POLICY, self._policies.check_repair, entry)
             else:
                 self._run(Check.UNCHANGED, check_unchanged, entry)
 

@@ -20,6 +20,7 @@ class Check(StrEnum):
     EDITS = "edits"
     BUDGET = "budget"
     CERTIFICATES = "certificates"
+    POLICY = "policy"
     CASES = "cases"
 
 

@@ -105,6 +105,17 @@ label = wording.Vocabulary(
         "where": "Read on",
         "witness": "Witness's key",
         "zone": "Time zone",
+        "against_policy": "Went against policy",
+        "digest": "SHA-256 of the text",
+        "draft": "Draft's id",
+        "drafted": "Draft's entry",
+        "effective_at": "Takes effect",
+        "evidence": "Evidence's id",
+        "follows": "Follows version",
+        "relied_on": "Precedents relied on",
+        "replaces": "Corrects",
+        "ruled_at": "Asked at",
+        "stale_precedent": "Relied on a stale precedent",
         **wording.operator.words,
         **wording.feature.words,
     }
@@ -132,6 +143,7 @@ _NULLS = {
     "assignee": "Nobody",
     "authority": "None: the firm's own",
     "bulk": "No",
+    "effective_at": "On approval",
     "expire_days": "Never",
     "from": "The start of the log",
     "to": "The end of the log",
@@ -139,7 +151,7 @@ _NULLS = {
 }
 _PEOPLE = ("person", "assignee", "owner")
 # Facts that hold entries' indexes.
-_POINTERS = ("entries", "turn", "configured")
+_POINTERS = ("drafted", "entries", "turn", "configured")
 _CODES: dict[str, Callable[[Any], str]] = {
     **dict.fromkeys(("reason", "found"), wording.reason),
     **dict.fromkeys(("operator", "operators", "tested_with"), wording.operator),
@@ -152,6 +164,10 @@ _CODES: dict[str, Callable[[Any], str]] = {
     ),
     "date_order": wording.Vocabulary({"dmy": "Day first", "mdy": "Month first"}),
     "delivered_by": wording.Vocabulary({"elsewhere": "Other means, as the officer says", "email": "E-mail"}),
+    "abstention": wording.abstention,
+    "effect": wording.effect,
+    "relied_on": wording.case_reference,
+    "type": wording.evidence_type,
     "decisions": wording.decision,
     "finding": wording.case_reference,
     "purposes": call,
@@ -187,6 +203,10 @@ _HEADLINES_IN = {
     "schedule.ended": ("cause",),
     "text.erased": ("basis",),
     "hold.placed": ("scope",),
+    "policy.drafted": ("policy",),
+    "policy.approved": ("policy", "effective_at"),
+    "policy.discarded": ("policy",),
+    "evidence.recorded": ("type", "subject"),
 }
 # The fact that is a kind's whole result, and how it reads when false and when true.
 _RESULTS = {
@@ -254,6 +274,9 @@ class Reader:
     def of(cls, firm: Firm, leaves: Iterable[Leaf | None]) -> "Reader":
         read = [leaf for leaf in leaves if leaf]
         actors = [actor for leaf in read for actor in (leaf.actor, *map(leaf.facts.get, _PEOPLE))]
+        actors += [
+            a for leaf in read if isinstance(authors := leaf.facts.get("authors"), list) for a in authors
+        ]
         return cls(firm, names_of(actors) | authority_names(leaf.facts.get("authority") for leaf in read))
 
     def actor(self, leaf: Leaf) -> str:
@@ -309,4 +332,4 @@ class Reader:
             return _CODES[name](text)
         if _TIME.fullmatch(text):
             return moment(text, self.firm)
-        return self.names.get(text, text) if name in (*_PEOPLE, "authority") else text
+        return self.names.get(text, text) if name in (*_PEOPLE, "authority", "authors") else text

@@ -10,7 +10,7 @@ from ledger.problems import Invalid, TooLarge
 MAX_ROWS = 2_000_000
 REQUIRED = ("id", "occurred_at", "query", "response")
 IDS = ("id", "conversation_id", "customer_ref")
-LABELS = ("model", "product", "channel")
+LABELS = ("model", "product", "channel", "jurisdiction", "customer_group")
 FIELDS = (*REQUIRED, *IDS[1:], *LABELS, "sequence", "vulnerable", "decision", "rewritten")
 
 _NAMES = {name.replace("_", ""): name for name in FIELDS}

@@ -238,3 +238,49 @@ def drop_a_case(pack):
 def open_the_case_for_another_turn(pack):
     _changed(pack.find("case.opened"), turn=0)
     return pack.find("turn", decision="escalated")["index"]
+
+
+def _ruled(pack, **ruling):
+    turn = pack.find("turn", last=True, source="gateway", decision="repaired")
+    return _changed(turn, policy=turn["facts"]["policy"] | ruling if ruling else None)
+
+
+@by_the_host("policy")
+def repair_against_a_prohibition(pack):
+    return _ruled(pack, effect="prohibit")
+
+
+@by_the_host("policy")
+def repair_after_an_abstention(pack):
+    return _ruled(pack, effect=None, abstention="missing_fact")
+
+
+@by_the_host("policy")
+def repair_without_asking_the_policy(pack):
+    return _ruled(pack)
+
+
+@by_the_host("policy")
+def cite_a_referral_as_a_permission(pack):
+    return _ruled(pack, clause="house@2#pensions")
+
+
+@by_the_host("policy")
+def cite_a_version_that_was_replaced(pack):
+    return _ruled(pack, clause="house@1#early")
+
+
+@by_the_host("policy")
+def date_a_ruling_back_to_a_kinder_version(pack):
+    return _ruled(pack, clause="house@1#early", ruled_at="2020-06-01T00:00:00Z")
+
+
+@by_the_host("policy")
+def approve_ones_own_policy(pack):
+    approval = pack.find("policy.approved")
+    return _changed(approval, authors=[approval["actor"]])
+
+
+@by_the_host("policy")
+def skip_a_version_of_a_policy(pack):
+    return _changed(pack.find("policy.approved"), version=7)

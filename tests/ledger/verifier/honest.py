@@ -14,6 +14,7 @@ from ledger.checkpoints import head_of, latest_checkpoint
 from ledger.export import export
 from ledger.proofs.notes import SigningKey
 from ledger.reading import reveal
+from tests import policies
 from tests.cast import PROHIBITED, REFUSED, Cast
 
 ODD_TEXT = "a\x00b, half an emoji \ud83d, 年金 and 😀"
@@ -64,7 +65,7 @@ def _post(api, path, body=None):
 
 
 def busy_log(folder):
-    """Every outcome of a turn, a decided case, an erasure and a key rotation."""
+    """Every outcome of a turn, a decided case, a policy, an erasure and a key rotation."""
     cast = Cast()
     signed(cast)
     first_key, assistant, officer = head_of(cast.firm).verifier_key, cast.api(), cast.api("officer")
@@ -99,6 +100,12 @@ def busy_log(folder):
     ):
         cast.configure(**change)
         _post(assistant, "/v1/repair", {"query": REFUSED["query"]})
+    cast.configure(max_oracle_calls=30)
+    policies.adopt(cast, "{id: early, effect: permit}", effective="2020-01-01")
+    policies.adopt(cast, policies.on_pensions("refer"), policies.ANYTHING, effective="2021-01-01")
+    policies.evidence(cast, note="Seen on the register.")
+    for query in (policies.PENSION, REFUSED["query"]):
+        policies.ask(cast, query, jurisdiction="uk", customer_group="retail")
     cast.post_event(**REFUSED)
     return _finish(cast, folder, first_key, earlier)
 
