@@ -12,7 +12,7 @@ from ledger.access.models import Firm, Membership, Person
 from ledger.access.scope import firm_scope
 from ledger.append import Draft, append, lock_head
 from ledger.periods import boundary
-from ledger.problems import Conflict, Invalid
+from ledger.problems import Conflict, Invalid, NotFound
 from ledger.proofs.leaves import timestamp
 from ledger.reading import texts_of
 from reports import wording
@@ -22,9 +22,21 @@ MAX_TITLE, MAX_TEXT = 200, 10_000
 STATES = ("open", "overdue", "closed")
 
 
+def actions_of(access: Access) -> QuerySet[Action]:
+    """An engineer may not read the log, so sees only those that they own."""
+    rows = access.all(Action).select_related("owner")
+    return rows if access.may(Permission.READ_LOG) else rows.filter(owner=access.person)
+
+
+def find_action(access: Access, action_id: UUID) -> Action:
+    if action := actions_of(access).filter(id=action_id).first():
+        return action
+    raise NotFound("There is no such action.")
+
+
 def actions_in(access: Access, state: str) -> QuerySet[Action]:
     """An overdue action is still open."""
-    rows = access.all(Action).select_related("owner").filter(closed_at__isnull=state != "closed")
+    rows = actions_of(access).filter(closed_at__isnull=state != "closed")
     return rows.filter(due_at__lt=clock.now()) if state == "overdue" else rows
 
 

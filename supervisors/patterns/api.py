@@ -64,12 +64,12 @@ def _shown(access: Access, action: Action) -> dict[str, Any]:
 )
 @documented("open_action", {201: _ACTION}, _OPENING, methods=["POST"])
 @api_view(["GET", "POST"])
-@authorised(Permission.READ_LOG)
+@authorised(Permission.SEE_FIRM)
 def action_list(request: Request, access: Access) -> Response:
     """`owner` is the e-mail address of one of the firm's people. `due` is a date in its zone, or a time."""
     if request.method == "GET":
         state = Fields(request.query_params).choice("status", actions.STATES)
-        rows = actions.actions_in(access, state) if state else access.all(Action).select_related("owner")
+        rows = actions.actions_in(access, state) if state else actions.actions_of(access)
         response = page(request, rows, _columns)
         response.data["results"] = _worded(access, response.data["results"])
         return response
@@ -89,9 +89,9 @@ def action_list(request: Request, access: Access) -> Response:
 
 @documented("action", {200: _ACTION})
 @api_view(["GET"])
-@authorised(Permission.READ_LOG)
+@authorised(Permission.SEE_FIRM)
 def action_detail(request: Request, access: Access, id: UUID) -> Response:
-    return Response(_shown(access, access.get(Action, id=id)))
+    return Response(_shown(access, actions.find_action(access, id)))
 
 
 @documented("close_action", {200: _ACTION}, record({"outcome": _OUTCOME, "note": STRING}))

@@ -22,7 +22,7 @@ _PATTERN = re.compile(
 )
 
 
-@authorised(Permission.READ_LOG)
+@authorised(Permission.SEE_FIRM)
 def listing(request: HttpRequest, access: Access) -> HttpResponseBase:
     state = Fields(request.GET).choice("status", actions.STATES) or "open"
     rows = actions.actions_in(access, state).order_by("-closed_at", "due_at", "index")
@@ -34,6 +34,7 @@ def listing(request: HttpRequest, access: Access) -> HttpResponseBase:
         "actions": found,
         "rows": [(action, words[action.id]) for action in found],
         "works": access.may(Permission.WORK_CASES),
+        "reads_log": access.may(Permission.READ_LOG),
     }
     return page(request, "actions", context)
 
@@ -83,7 +84,7 @@ def _form(
     return page(request, "new_action", context, problem.status if problem else 200)
 
 
-@authorised(Permission.READ_LOG)
+@authorised(Permission.SEE_FIRM)
 def show(request: HttpRequest, access: Access, id: UUID) -> HttpResponseBase:
     return _page(request, access, id)
 
@@ -99,12 +100,13 @@ def close(request: HttpRequest, access: Access, id: UUID) -> HttpResponseBase:
 
 
 def _page(request: HttpRequest, access: Access, id: UUID, problem: Problem | None = None) -> HttpResponseBase:
-    action = access.get(Action, id=id)
+    action = actions.find_action(access, id)
     context = {
         "action": action,
         "people": {"owner": action.owner, "opener": action.opened_by, "closer": action.closed_by},
         "words": actions.words_of(access.firm, [action])[action.id],
         "works": access.may(Permission.WORK_CASES),
+        "reads_log": access.may(Permission.READ_LOG),
         "outcomes": Action.Outcome.choices,
         "max_text": actions.MAX_TEXT,
         "draft": {name: typed(request, name) for name in ("outcome", "note")},

@@ -1,11 +1,9 @@
 """The parts of a firm that each role sees, and the home that leads to them."""
 
-from contextlib import suppress
 from dataclasses import dataclass
 
 from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import redirect
-from django.urls import NoReverseMatch
 
 from ledger.access.authorise import Access, Permission, accesses_of, authorised
 from ledger.access.models import Person
@@ -18,6 +16,11 @@ class Tab:
     # Its page's name. A page that lies under that page's address belongs to the tab too.
     page: str
     permission: Permission
+    # Those who hold this find the same page in another section.
+    unless: Permission | None = None
+
+    def is_for(self, access: Access) -> bool:
+        return access.may(self.permission) and not (self.unless and access.may(self.unless))
 
 
 SECTIONS = {
@@ -40,12 +43,14 @@ SECTIONS = {
     "Reports": (
         Tab("Reports", "reports", Permission.MAKE_REPORTS),
         Tab("Schedules", "schedules", Permission.MAKE_REPORTS),
+        Tab("Webhooks", "webhooks", Permission.SUPERVISE),
     ),
     "Assistants": (
         Tab("Assistants", "assistants", Permission.MANAGE_ASSISTANTS),
         Tab("Console", "console", Permission.USE_CONSOLE),
         Tab("Ingestion", "ingestion", Permission.MANAGE_ASSISTANTS),
         Tab("Webhooks", "webhooks", Permission.MANAGE_ASSISTANTS),
+        Tab("Your actions", "actions", Permission.MANAGE_ASSISTANTS, unless=Permission.READ_LOG),
     ),
     "Settings": (
         Tab("People", "people", Permission.MANAGE_FIRM),
@@ -67,12 +72,8 @@ def links_of(access: Access, path: str) -> tuple[list[Link], list[Link]]:
     """The sections that this person may open, and the tabs of the one that `path` lies in."""
     sections, within = [], []
     for label, tabs in SECTIONS.items():
-        links = []
-        for tab in tabs:
-            if access.may(tab.permission):
-                with suppress(NoReverseMatch):
-                    url = address(tab.page, access)
-                    links.append(Link(tab.label, url, f"{path}/".startswith(f"{url}/")))
+        urls = {tab.label: address(tab.page, access) for tab in tabs if tab.is_for(access)}
+        links = [Link(name, url, f"{path}/".startswith(f"{url}/")) for name, url in urls.items()]
         if links:
             sections.append(Link(label, links[0].url, any(link.current for link in links)))
             if sections[-1].current and len(links) > 1:

@@ -18,7 +18,7 @@ from ledger.problems import Conflict, Invalid, Problem
 from supervisors.views.pages import address, page, paged, typed
 
 _ROLES = {
-    Role.OFFICER: "Works cases and data requests, reads the log and customers’ text, and makes reports.",
+    Role.OFFICER: "Works cases and data requests, reads the log and customers' text, and makes reports.",
     Role.ENGINEER: "Manages assistants, keys and webhooks, and uses the console. Cannot read the log.",
     Role.ADMIN: "Does all of that, and manages people and settings.",
 }

@@ -20,6 +20,7 @@ from supervisors.models import Case
 from supervisors.patterns.actions import actions_in
 from supervisors.replies.answers import having
 from supervisors.replies.models import Answer
+from supervisors.sampling.drawing import unfinished
 from supervisors.turn_counts import Counts, Selection, count_turns
 from supervisors.views.facts import moment
 from supervisors.views.oversight import Record
@@ -114,6 +115,9 @@ def _waiting(access: Access, record: Record) -> list[Tile]:
             actions_in(access, "overdue").count(),
             address("actions", access, status="overdue"),
             "bad",
+        ),
+        Tile(
+            "Unfinished samples", unfinished(access).count(), address("samples", access, status="unfinished")
         ),
     ]
 

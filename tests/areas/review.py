@@ -6,6 +6,7 @@ from supervisors.sampling import drawing
 
 READERS = ("admin", "officer", "supervisor")
 OFFICERS = ("admin", "officer")
+EVERYONE = (*READERS, "engineer")
 # A day on which no other area's rows put a turn.
 DAY = datetime(2020, 2, 2, tzinfo=UTC)
 
@@ -21,7 +22,7 @@ def _sample(cast, role="officer"):
 
 
 def _action(cast):
-    owner, due_at = cast.person("officer").email, clock.now() + timedelta(days=1)
+    owner, due_at = cast.person("engineer").email, clock.now() + timedelta(days=1)
     return actions.open_action(cast.access("officer"), "Reword the prompt", owner, due_at).id
 
 
@@ -50,10 +51,10 @@ PAGES = {
     ("pattern", None): (OFFICERS, 200, None),
     # With no case ticked. The pattern tests tick some.
     ("pattern", "decide"): (OFFICERS, 400, {"verdict": "over_refusal", "reason": "Plain questions."}),
-    ("actions", None): (READERS, 200, None),
+    ("actions", None): (EVERYONE, 200, None),
     ("new_action", None): (OFFICERS, 200, None),
     ("new_action", "open"): (OFFICERS, 302, _opening),
-    ("action", None): (READERS, 200, None),
+    ("action", None): (EVERYONE, 200, None),
     ("action", "close"): (OFFICERS, 302, {"outcome": "done", "note": "Reworded."}),
 }
 OBJECTS = {
@@ -70,9 +71,9 @@ ROUTES = {
     "POST samples/<uuid:id>/suspend": set(OFFICERS),
     "POST samples/<uuid:id>/corpus": set(OFFICERS),
     "POST samples/<uuid:id>/corpus/withdraw": set(OFFICERS),
-    "GET actions": set(READERS),
+    "GET actions": set(EVERYONE),
     "POST actions": set(OFFICERS),
-    "GET actions/<uuid:id>": set(READERS),
+    "GET actions/<uuid:id>": set(EVERYONE),
     "POST actions/<uuid:id>/close": set(OFFICERS),
 }
 IDS = {"samples": _sample, "actions": _action}

@@ -148,7 +148,7 @@ def test_today_counts_failed_replies_and_overdue_actions(cast):
     for days in (1, 9):
         open_action(officer, "Mend the prompt", officer.person.email, clock.now() + timedelta(days=days))
     with clock.stopped_at(clock.now() + timedelta(days=2)):
-        _, replies, _, actions = browser.get(f"/firms/{cast.slug}/today").context["waiting"]
+        _, replies, _, actions, _ = browser.get(f"/firms/{cast.slug}/today").context["waiting"]
         assert (replies.count, actions.count) == (1, 1)
         assert list(browser.get(replies.url).context["cases"]) == [failed]
         assert browser.get(actions.url).text.count("Mend the prompt") == 1

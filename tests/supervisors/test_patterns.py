@@ -198,6 +198,26 @@ def test_an_action_is_opened_from_a_pattern_falls_overdue_and_is_closed(database
     assert [leaf.facts["outcome"] for leaf in cast.leaves("action.closed")] == ["dropped"]
 
 
+def test_an_engineer_reads_only_the_actions_that_they_own(cast):
+    mine, theirs = (
+        cast.api("officer")
+        .post(
+            f"{cast.url}/actions",
+            {"title": f"For the {role}", "owner": cast.person(role).email, "due": "9000-01-01"},
+        )
+        .json()
+        for role in ("engineer", "officer")
+    )
+    browser, api = cast.browser("engineer"), cast.api("engineer")
+
+    listed = browser.get(f"/firms/{cast.slug}/actions").text
+    assert (mine["title"] in listed, theirs["title"] in listed) == (True, False)
+    assert api.get(f"{cast.url}/actions").json()["results"] == [mine]
+    for action, status in (mine, 200), (theirs, 404):
+        assert browser.get(f"/firms/{cast.slug}/actions/{action['id']}").status_code == status
+        assert api.get(f"{cast.url}/actions/{action['id']}").status_code == status
+
+
 def test_actions_over_rest_take_only_the_firms_own_people(cast, outsider):
     api, body = cast.api("officer"), {"title": "Retrain\0", "due": "2126-01-01T09:00:00Z", "detail": "Soon."}
     for owner in outsider.person("officer"), cast.person("supervisor"):
