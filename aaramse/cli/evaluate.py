@@ -12,6 +12,7 @@ import click
 
 from aaramse.cli import options
 from aaramse.cli.options import json_option, progress, show
+from aaramse.cli.worlds import worlds
 from gateway import llm
 from gateway.engine import judge, screen
 from gateway.engine.linear import DATA
@@ -77,9 +78,9 @@ def _choice_option(flag: str, name: str, choices: Sequence[str]) -> Callable[[_C
     )
 
 
-@click.group()
+@click.group(commands=[worlds])
 def evaluate() -> None:
-    """Measure the engine on a model, or its judge and screen on labelled data."""
+    """Measure the engine on a model, its judge and screen on labelled data, or the adviser."""
 
 
 @evaluate.command("control")
