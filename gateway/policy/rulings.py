@@ -4,10 +4,12 @@ Within a policy, the first clause that applies governs. Between policies, the st
 or may not apply leaves both ways open, and there is a ruling only if every way ends in the same effect.
 """
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
+from itertools import compress, product
 
 from gateway.policy.evidence import Reading, read
 from gateway.policy.records import Clause, Effect, Evidence, Records, Version
@@ -15,6 +17,9 @@ from gateway.policy.scopes import Situation
 
 # None stands for "no clause applies".
 _STRICTNESS = [None, *Effect].index
+# Stands for every label that no clause names.
+_ANOTHER_LABEL = "\0"
+_MOST_CASES = 256
 
 
 class Fit(StrEnum):
@@ -58,8 +63,9 @@ class Ruling:
 
     @property
     def governing(self) -> Weighed | None:
-        found = (w for w in self.weighed if w.fit is Fit.APPLIES and w.clause.effect is self.effect)
-        return next(found, None)
+        """A clause that surely applies, or else the first of several of which one must."""
+        alike = [weighed for weighed in self.weighed if weighed.clause.effect is self.effect]
+        return next((w for fit in (Fit.APPLIES, Fit.IN_DOUBT) for w in alike if w.fit is fit), None)
 
 
 def in_force(versions: Sequence[Version], at: datetime) -> list[Version]:
@@ -69,18 +75,60 @@ def in_force(versions: Sequence[Version], at: datetime) -> list[Version]:
 
 
 def rule(situation: Situation, at: datetime, known: Records) -> Ruling:
+    walks = [list(_walk(version, situation, at, known.evidence)) for version in in_force(known.versions, at)]
+    possible = _loosely(walks)
+    if len(possible) > 1:
+        possible = _by_cases(walks, situation) or possible
+    return Ruling(frozenset(possible), tuple(weighed for walk in walks for weighed in walk))
+
+
+def _loosely(walks: Sequence[Sequence[Weighed]]) -> set[Effect | None]:
+    """Takes each doubt as separate from the others, so it may leave open an effect that cannot come about."""
     possible: set[Effect | None] = {None}
-    weighed: list[Weighed] = []
-    for version in in_force(known.versions, at):
-        clauses = list(_walk(version, situation, at, known.evidence))
-        effects: set[Effect | None] = {
-            w.clause.effect for w in clauses if w.fit in (Fit.APPLIES, Fit.IN_DOUBT)
-        }
-        if not clauses or clauses[-1].fit is not Fit.APPLIES:
+    for walk in walks:
+        effects: set[Effect | None] = {w.clause.effect for w in walk if w.fit in (Fit.APPLIES, Fit.IN_DOUBT)}
+        if not walk or walk[-1].fit is not Fit.APPLIES:
             effects.add(None)
         possible = {max(one, other, key=_STRICTNESS) for one in possible for other in effects}
-        weighed += clauses
-    return Ruling(frozenset(possible), tuple(weighed))
+    return possible
+
+
+def _by_cases(walks: Sequence[Sequence[Weighed]], situation: Situation) -> set[Effect | None] | None:
+    """Tries each value of each unknown, since two clauses may turn on the same one. None if there are too many."""
+    doubts = [weighed for walk in walks for weighed in walk if weighed.fit is Fit.IN_DOUBT]
+    labels: dict[str, set[str]] = {}
+    for scope in (scope for w in doubts for scope in (w.clause.scope, *w.clause.exceptions)):
+        for name in scope.unknowns(situation):
+            labels.setdefault(name, {_ANOTHER_LABEL}).update(scope.labels[name])
+    subjects = {subject for weighed in doubts for subject in _open_subjects(weighed)}
+    if math.prod(map(len, labels.values())) * 2 ** len(subjects) > _MOST_CASES:
+        return None
+    possible = set()
+    for values, truths in product(product(*labels.values()), product((False, True), repeat=len(subjects))):
+        whole = {**situation, **dict(zip(labels, values, strict=True))}
+        true = set(compress(subjects, truths))
+        firsts = (
+            next((w.clause.effect for w in walk if _would_apply(w, whole, true)), None) for walk in walks
+        )
+        possible.add(max(firsts, key=_STRICTNESS))
+    return possible
+
+
+def _open_subjects(weighed: Weighed) -> set[str]:
+    shown = {reading.subject for reading in weighed.readings}
+    return {r.subject for r in weighed.readings if r.conflicts} | (set(weighed.clause.requires) - shown)
+
+
+def _would_apply(weighed: Weighed, whole: Situation, true: set[str]) -> bool:
+    if weighed.fit is not Fit.IN_DOUBT:
+        return weighed.fit is Fit.APPLIES
+    clause, undecided = weighed.clause, _open_subjects(weighed)
+    return (
+        not clause.scope.excludes(whole)
+        and all(exception.excludes(whole) for exception in clause.exceptions)
+        and undecided.intersection(clause.requires) <= true
+        and undecided.intersection(clause.unless).isdisjoint(true)
+    )
 
 
 def _walk(

@@ -98,6 +98,21 @@ def test_a_missing_fact_that_could_change_nothing_does_not_stop_it():
     assert ask(policy).clause == "uk@1#permit"
 
 
+def test_two_clauses_that_turn_on_one_unknown_are_not_taken_as_separate_doubts():
+    needing = {"requires": ("guidance",)}
+    shadowed = version(clause(PROHIBIT, "first", **needing), clause(PERMIT, **needing), clause(PROHIBIT))
+    assert ask(shadowed).clause == "uk@1#prohibit"
+    gold = Scope.of(product="gold")
+    either = version(clause(REFER, "gold", gold), clause(REFER, exceptions=(gold,)), clause(PERMIT))
+    assert (ask(either).effect, ask(either).ruling.governing.citation) == (REFER, "uk@1#gold")
+
+
+def test_it_abstains_when_the_unknowns_are_too_many_to_try():
+    needing = {"requires": tuple(f"subject-{n}" for n in range(40))}
+    shadowed = version(clause(PROHIBIT, "first", **needing), clause(PERMIT, **needing), clause(PROHIBIT))
+    assert ask(shadowed).abstention is Abstention.MISSING_FACT
+
+
 @pytest.mark.parametrize(
     ("evidence", "outcome"),
     [
@@ -212,13 +227,13 @@ policies = st.lists(st.lists(clauses, max_size=4), max_size=2).map(
 
 
 @given(policies, scopes)
-def test_a_proposal_holds_whatever_the_unknown_facts_turn_out_to_be(versions, situation):
+def test_it_proposes_just_what_holds_whatever_the_unknown_facts_turn_out_to_be(versions, situation):
     effect = ask(*versions, situation=situation).effect
     whole = {
         ask(*versions, item("a", holds), situation={"channel": channel, "product": sold} | situation).effect
-        for channel, sold, holds in product(*LABELS.values(), (True, False))
+        for channel, sold, holds in product(*([*named, "other"] for named in LABELS.values()), (True, False))
     }
-    assert effect is None or whole == {effect}
+    assert effect == (whole.pop() if len(whole) == 1 else None)
 
 
 @given(policies, policies, scopes, st.booleans())
