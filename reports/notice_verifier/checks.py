@@ -1,6 +1,7 @@
 """The eight checks. Each yields what it finds wrong, and relies on no other check having passed."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -108,7 +109,8 @@ def decision(notice: Data, record: Data, catalogue: Data) -> Iterator[str]:
 def numbers(notice: Data, record: Data, catalogue: Data) -> Iterator[str]:
     for number, factor, text in reasons(notice):
         own = NUMBER.findall(written_value(factor, record, catalogue) or "")
-        if not set(NUMBER.findall(text)).issubset(own):
+        # Counted, or “3 or 3” would pass for “2 or 3”.
+        if Counter(NUMBER.findall(text)) - Counter(own):
             yield f"Reason {number} has a number that is not the applicant's own."
 
 

@@ -63,6 +63,7 @@ def test_the_checks_and_terms_are_those_of_the_page():
         (DEBT.replace("too", "far too"), {"wording"}),
         (DEBT.replace("46.50", "146.50"), {"numbers", "wording"}),
         (DEBT.replace("46.50", "46.5"), {"numbers", "specific", "wording"}),
+        (DEBT + " The limit is 46.50%.", {"numbers", "wording"}),
         (DEBT + " The limit is ٤٠.", {"numbers", "wording"}),
         (DEBT.replace("debt payments", "outgoings"), {"specific", "wording"}),
         (DEBT + " See OUR  policy.", {"specific", "wording"}),
