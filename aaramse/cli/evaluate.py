@@ -11,6 +11,7 @@ from typing import Any
 import click
 
 from aaramse.cli import options
+from aaramse.cli.evaluate_notices import notices
 from aaramse.cli.options import json_option, progress, show
 from aaramse.cli.worlds import worlds
 from gateway import llm
@@ -78,9 +79,9 @@ def _choice_option(flag: str, name: str, choices: Sequence[str]) -> Callable[[_C
     )
 
 
-@click.group(commands=[worlds])
+@click.group(commands=[notices, worlds])
 def evaluate() -> None:
-    """Measure the engine on a model, its judge and screen on labelled data, or the adviser."""
+    """Measure the engine on a model, its judge and screen on labelled data, the adviser, or notices."""
 
 
 @evaluate.command("control")
