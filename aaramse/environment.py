@@ -59,7 +59,7 @@ def read_endpoints(name: str, default: str) -> list[tuple[str, str, str]]:
     """Items of the form [FIRM:]PROVIDER[=URL], as (firm, provider, address)."""
     found: list[tuple[str, str, str]] = []
     for item in read(name, default).replace(",", " ").split():
-        match = re.fullmatch(r"(?:([a-z0-9-]+):)?([a-z0-9_-]+)(?:=(.+))?", item)
+        match = re.fullmatch(r"(?:([a-z0-9_-]+):)?([a-z0-9_-]+)(?:=(.+))?", item)
         if not match or (match[3] and not is_http_url(match[3])):
             raise Invalid(
                 f"{name} must list items such as openai or hosted_vllm=http://10.0.0.5:8000/v1, "

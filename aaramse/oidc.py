@@ -31,6 +31,16 @@ def _required(name: str) -> str:
     return value
 
 
+def _domains() -> list[str]:
+    """There is no default: a provider that one firm runs must not vouch for that firm's supervisor."""
+    if not (domains := _listed("AARAMSE_OIDC_DOMAINS")):
+        raise Invalid(
+            "AARAMSE_OIDC_DOMAINS must be set when AARAMSE_OIDC_ISSUER is. List the e-mail domains that the "
+            "provider may vouch for, such as bank.example, or give * if no supervised firm controls it."
+        )
+    return [domain.lower().removeprefix("@") for domain in domains]
+
+
 def oidc_settings(policy: dict[str, Any]) -> dict[str, Any]:
     if not (issuer := environment.read("AARAMSE_OIDC_ISSUER").rstrip("/")):
         return {}
@@ -50,7 +60,7 @@ def oidc_settings(policy: dict[str, Any]) -> dict[str, Any]:
     }
     return {
         "OIDC_NAME": name,
-        "OIDC_DOMAINS": [domain.lower().removeprefix("@") for domain in _listed("AARAMSE_OIDC_DOMAINS")],
+        "OIDC_DOMAINS": _domains(),
         "SOCIALACCOUNT_PROVIDERS": {"openid_connect": {"APPS": [app]}},
         "CONTENT_SECURITY_POLICY": policy | {"DIRECTIVES": directives},
     }

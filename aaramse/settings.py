@@ -31,7 +31,7 @@ MAX_TURNS_PER_S = environment.read_number("AARAMSE_MAX_TURNS_PER_S", 20_000)
 # Networks, such as 10.2.0.0/16, that webhooks may reach although they are not public.
 WEBHOOK_PRIVATE_NETWORKS = environment.read_networks("AARAMSE_WEBHOOK_PRIVATE_NETWORKS")
 # The providers and addresses that people may give an assistant on a page or over REST.
-MODEL_ENDPOINTS = environment.read_endpoints("AARAMSE_MODEL_ENDPOINTS", "openai anthropic scripted")
+MODEL_ENDPOINTS = environment.read_endpoints("AARAMSE_MODEL_ENDPOINTS", "scripted")
 # A PKCS #12 file that signs issued PDFs.
 PDF_CERTIFICATE = environment.read("AARAMSE_PDF_CERTIFICATE")
 PDF_CERTIFICATE_PASSWORD = environment.read("AARAMSE_PDF_CERTIFICATE_PASSWORD")
@@ -247,6 +247,7 @@ CELERY_BEAT_SCHEDULE = {
         "options": {"expires": 60},
     },
     "outbox": {"task": "ledger.outbox.tasks.send_due", "schedule": 5, "options": {"expires": 30}},
+    "prune": {"task": "ledger.outbox.tasks.prune_everywhere", "schedule": 3600, "options": {"expires": 3600}},
     "schedules": {"task": "reports.schedules.tasks.run_due", "schedule": 20, "options": {"expires": 60}},
     "sweep-jobs": {"task": "ledger.tasks.sweep_jobs", "schedule": 3, "options": {"expires": 30}},
 }

@@ -38,7 +38,7 @@ class InvitedOnly(DefaultSocialAccountAdapter):  # type: ignore[misc]
                 request, "Your provider did not give a verified e-mail address, so you are not signed in."
             )
         email = email.lower()
-        if settings.OIDC_DOMAINS and email.rpartition("@")[2] not in settings.OIDC_DOMAINS:
+        if {"*", email.rpartition("@")[2]}.isdisjoint(settings.OIDC_DOMAINS):
             turn_away(
                 request, "Addresses at that domain do not use this provider. Sign in with your password."
             )

@@ -3,8 +3,8 @@
 from celery import shared_task
 
 from ledger import clock
-from ledger.access.scope import across_firms
-from ledger.outbox import sending
+from ledger.access.scope import across_firms, firm_ids, load_firm
+from ledger.outbox import pruning, sending
 
 # As long as beat's interval: a lane gives its thread back, and the next round carries on.
 LANE_S = 5
@@ -19,3 +19,9 @@ def send_due() -> None:
 @shared_task
 def send_lane(firm_id: str, webhook_id: str | None) -> None:
     sending.send_lane(firm_id, webhook_id, LANE_S)
+
+
+@shared_task
+def prune_everywhere() -> None:
+    for firm_id in firm_ids():
+        pruning.prune(load_firm(firm_id))

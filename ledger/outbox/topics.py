@@ -43,6 +43,8 @@ class Topic:
     # Only one endpoint may take it, so that "delivered" means one thing and nobody hears it twice.
     sole: bool = False
     retried: bool = True
+    # Nothing reads its old deliveries, so they are deleted some time after they end.
+    pruned: bool = False
 
 
 _topics: dict[str, Topic] = {}
@@ -65,8 +67,12 @@ def offered() -> list[Topic]:
     return [topic for topic in _topics.values() if topic.offered]
 
 
+def pruned() -> list[str]:
+    return [topic.name for topic in _topics.values() if topic.pruned]
+
+
 def _test(delivery: Delivery) -> dict[str, str]:
     return {"firm": delivery.firm.slug, "webhook": delivery.subject}
 
 
-TEST = register(Topic("webhook.test", "Test message", payload=_test, retried=False))
+TEST = register(Topic("webhook.test", "Test message", payload=_test, retried=False, pruned=True))

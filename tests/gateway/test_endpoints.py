@@ -116,3 +116,14 @@ def test_a_malformed_setting_is_refused(monkeypatch, item):
     monkeypatch.setenv("LISTED", f"anthropic {item}")
     with pytest.raises(Invalid, match="Item 2 is not one"):
         read_endpoints("LISTED", "")
+
+
+def test_a_firm_whose_slug_has_an_underscore_can_be_named(monkeypatch):
+    monkeypatch.setenv("LISTED", "acme_uk:openai")
+    assert allowed_for("acme_uk", read_endpoints("LISTED", "")) == [Endpoint("openai")]
+
+
+@pytest.mark.parametrize("model", ["openai:gpt-5", "anthropic:claude-sonnet-4-5"])
+def test_by_default_no_firm_may_spend_the_operators_keys(cast, model):
+    refused = cast.api("engineer").post(f"{cast.url}/assistants", {"slug": "chat", "model": model})
+    assert refused.json()["error"]["code"] == "endpoint_not_allowed"

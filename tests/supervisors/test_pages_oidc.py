@@ -87,7 +87,7 @@ class Provider:
 
 
 def configure(settings, monkeypatch, **variables):
-    for name, value in (CLIENT | variables).items():
+    for name, value in (CLIENT | {"domains": "*"} | variables).items():
         monkeypatch.setenv(f"AARAMSE_OIDC_{name.upper()}", value)
     for name, value in oidc_settings(settings.CONTENT_SECURITY_POLICY).items():
         setattr(settings, name, value)
@@ -178,6 +178,7 @@ def test_a_failure_returns_to_sign_in_and_says_so(provider):
         ({"issuer": "https://login.bank.example;script-src"}, "ISSUER must be an https"),
         ({"issuer": "https://login.bank.example", "origins": "*"}, "ORIGINS must be an https"),
         ({"issuer": "https://login.bank.example", "client_secret": ""}, "CLIENT_SECRET must be set"),
+        ({"issuer": "https://login.bank.example", "domains": ""}, "DOMAINS must be set"),
     ],
 )
 def test_a_malformed_setting_is_refused(settings, monkeypatch, variables, says):
