@@ -22,6 +22,7 @@ class Wiring(AppConfig):
         from supervisors.findings.notes import NoteCopies
         from supervisors.findings.rows import FINDINGS
         from supervisors.patterns.rows import ACTIONS
+        from supervisors.replies.rows import REPLIES
         from supervisors.replies.topics import open_and_announce
         from supervisors.sampling.reviewing import SampleCopies
         from supervisors.sampling.rows import SAMPLES
@@ -29,11 +30,11 @@ class Wiring(AppConfig):
         use_desk(CaseDesk(open_and_announce, cases.reference_for, cases.reference_of))
         erase.copies.extend([GatewayCopies(), ReportCopies(), SampleCopies()])
         use_tables(TURNS, CASES)
-        use_tables(FINDINGS, SAMPLES, ACTIONS)
+        use_tables(FINDINGS, SAMPLES, ACTIONS, REPLIES)
         holds.holders.append(held_by_findings)
         erase.copies.append(NoteCopies())
         erase.copies.append(PrecedentCopies())
-        # Importing a module registers its kinds of job.
+        # Importing a module registers its kinds of job and its topics.
         for module in (
             "aaramse.celery",
             "gateway.certification",
@@ -42,5 +43,6 @@ class Wiring(AppConfig):
             "gateway.ingestion.imports",
             "reports.issuing",
             "ledger.verification",
+            "supervisors.findings.mail",
         ):
             import_module(module)

@@ -6,11 +6,11 @@ from datetime import datetime
 from uuid import UUID
 
 from allauth.mfa.models import Authenticator
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
 from ledger import clock
 from ledger.access.authorise import Access, Permission
-from ledger.access.models import Grant, Invitation, Membership, Person
+from ledger.access.models import Firm, Grant, Invitation, Membership, Person, Role
 from ledger.access.scope import firm_scope
 
 
@@ -46,6 +46,18 @@ class Granted:
 
 def people_of(access: Access) -> QuerySet[Person]:
     return Person.objects.filter(id__in=access.all(Membership).values("person")).order_by("email")
+
+
+def addresses_of(firm: Firm, *permissions: Permission, authority: int | None = None) -> list[str]:
+    """Of those who hold any of these permissions now. `authority` leaves out other authorities' supervisors."""
+    roles, now = {role for permission in permissions for role in permission.value[1:]}, clock.now()
+    wanted = Q(id__in=Membership.objects.filter(firm=firm, role__in=roles).values("person"))
+    if Role.SUPERVISOR in roles:
+        grants = Grant.objects.filter(firm=firm, starts_at__lte=now).exclude(ends_at__lte=now)
+        grants = grants.filter(authority=authority) if authority else grants
+        wanted |= Q(authority__in=grants.values("authority"))
+    with firm_scope(firm):
+        return sorted(Person.objects.filter(wanted, is_active=True).values_list("email", flat=True))
 
 
 def described(access: Access, people: list[Person]) -> list[Member]:

@@ -17,6 +17,7 @@ from ledger.periods import boundary
 from ledger.problems import Conflict, Invalid, NotFound
 from ledger.proofs.leaves import timestamp
 from ledger.reading import customer_of, reveal, texts_of
+from supervisors.findings.mail import announce
 from supervisors.findings.models import Finding
 
 MAX_TITLE, MAX_WORDS, MAX_CITED = 200, 10_000, 200
@@ -89,7 +90,7 @@ def raise_finding(
         facts_too = {"entries": cited, "due_at": timestamp(due_at)}
         draft = Draft("finding.raised", facts | facts_too, texts, customer_of(firm, *cited))
         entry = append(firm, access.actor, draft)
-        return Finding.objects.create(
+        finding = Finding.objects.create(
             id=finding_id,
             firm=firm,
             index=entry.index,
@@ -98,6 +99,8 @@ def raise_finding(
             raised_at=entry.time,
             due_at=due_at,
         )
+        announce(finding)
+    return finding
 
 
 def answer_finding(access: Access, finding_id: UUID, answer: str) -> Finding:
@@ -139,4 +142,5 @@ def _step(
     finding.steps.append(append(access.firm, access.actor, draft).index)
     finding.status = status
     finding.save()
+    announce(finding)
     return finding

@@ -28,6 +28,8 @@ class Reply(FirmOwned):
     index = models.BigIntegerField()
     channel = models.TextField(choices=Channel)
     delivery = models.OneToOneField(Delivery, models.PROTECT, null=True, related_name="+")
+    # The `reply.delivered` entry.
+    delivered_index = models.BigIntegerField(null=True)
     written_by = models.ForeignKey(Person, models.PROTECT, related_name="+")
     written_at = models.DateTimeField()
 

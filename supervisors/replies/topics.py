@@ -15,15 +15,25 @@ from ledger.outbox import topics
 from ledger.outbox.models import Delivery
 from ledger.outbox.queueing import publish
 from ledger.outbox.topics import Topic, Withdrawn
+from ledger.problems import Conflict
 from ledger.proofs.leaves import timestamp
 from ledger.reading import texts_of
 from supervisors import cases
-from supervisors.models import Case
+from supervisors.models import Case, CaseVerdict
 from supervisors.replies.models import Reply
 
 
 def facts_of(reply: Reply, **more: object) -> dict[str, object]:
     return {"case": str(reply.case_id), "turn": reply.case.index, "reply": str(reply.id), **more}
+
+
+def embargo(case: Case) -> Conflict | None:
+    """A reply to a possibly harmful question waits for its verdict, or it would get round the second review."""
+    if case.awaits_review:
+        return Conflict("No reply can be made until the second review is done.", code="awaits_review")
+    if case.status == Case.Status.OPEN and cases.needs_review(case.reason, CaseVerdict.OVER_REFUSAL):
+        return Conflict("This case is about possible harm. Decide it before replying.", code="awaits_verdict")
+    return None
 
 
 def _reply(delivery: Delivery) -> dict[str, Any]:
@@ -32,8 +42,9 @@ def _reply(delivery: Delivery) -> dict[str, Any]:
     texts = texts_of(delivery.firm, [case.index, reply.index])
     if case.index not in texts or reply.index not in texts:
         raise Withdrawn("The customer's text has been erased, so the reply was not sent.")
-    if case.awaits_review:
-        raise Withdrawn("The case awaits a second review. The reply can be sent again after it.")
+    if embargo(case):
+        awaited = "a second review" if case.awaits_review else "a verdict"
+        raise Withdrawn(f"The case awaits {awaited}. The reply can be sent again after it.")
     if delivery.earlier_attempts and not delivery.delivered_at and reply.is_superseded():
         raise Withdrawn("A later reply has taken its place, so it was not sent again.")
     ids = {name: texts[case.index].get(name) for name in ("event_id", "conversation_id", "customer_ref")}
@@ -48,7 +59,9 @@ def _reply(delivery: Delivery) -> dict[str, Any]:
 def _reply_ended(delivery: Delivery) -> None:
     reply = Reply.objects.select_related("case").get(id=delivery.subject)
     kind = "reply.delivered" if delivery.status == Delivery.Status.DELIVERED else "reply.failed"
-    append(delivery.firm, SYSTEM, Draft(kind, facts_of(reply, attempts=delivery.attempts)))
+    entry = append(delivery.firm, SYSTEM, Draft(kind, facts_of(reply, attempts=delivery.attempts)))
+    if delivery.delivered_at:
+        Reply.objects.filter(id=reply.id).update(delivered_index=entry.index)
 
 
 def _opened(delivery: Delivery) -> dict[str, Any]:
@@ -88,6 +101,7 @@ OPENED = topics.register(
         "Case opened",
         payload=_opened,
         offered="Its reference, reason and deadline, and a link. No customer's text or id.",
+        pruned=True,
     )
 )
 

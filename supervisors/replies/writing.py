@@ -15,7 +15,7 @@ from ledger.problems import Conflict, Invalid
 from ledger.reading import customer_of, texts_of
 from supervisors.models import Case
 from supervisors.replies.models import Answer, Reply
-from supervisors.replies.topics import REPLY, facts_of
+from supervisors.replies.topics import REPLY, embargo, facts_of
 
 MAX_MESSAGE = 10_000
 
@@ -26,8 +26,8 @@ def replies_to(access: Access, case: Case) -> QuerySet[Reply]:
 
 def obstacle(access: Access, case: Case) -> Conflict | None:
     """What keeps this officer from replying at all."""
-    if case.awaits_review:
-        return Conflict("No reply can be made until the second review is done.", code="awaits_review")
+    if found := embargo(case):
+        return found
     if case.is_claimed and case.claimed_by and case.claimed_by != access.person:
         return Conflict(f"{case.claimed_by.email} has claimed this case.", code="already_claimed")
     return None

@@ -16,6 +16,7 @@ from ledger.models import Entry
 from ledger.problems import Conflict, Invalid, Problem
 from ledger.rest.fields import Fields
 from supervisors.findings import steps
+from supervisors.findings.holds import holding
 from supervisors.findings.models import Finding
 from supervisors.views.facts import Reader, leaf_of
 from supervisors.views.pages import address, page, paged, typed
@@ -137,6 +138,7 @@ def _page(
             (step.entry, leaf and reader.actor(leaf), [v for k, v in step.texts.items() if k != "title"])
             for step, leaf in written
         ],
+        "holds": holding(access.firm).filter(id=finding.id).exists(),
         "cited": [(entry, leaf and reader.headline(leaf)) for entry, leaf in cited],
         "supervises": access.may(Permission.SUPERVISE),
         "problem": problem,

@@ -1,4 +1,5 @@
 import io
+import re
 import zipfile
 from datetime import UTC, datetime, timedelta
 
@@ -12,12 +13,14 @@ from ledger.erasure.erase import erase_customer
 from ledger.erasure.retention import expire, set_retention
 from ledger.export import export
 from ledger.models import Content, Entry
+from ledger.outbox import sending
 from ledger.problems import Conflict, NotFound
 from ledger.verification import verify
 from supervisors.findings.models import Finding, Note
 from supervisors.findings.notes import notes_of, write_note
 from supervisors.findings.steps import answer_finding, close_finding, raise_finding
 from tests.cast import REFUSED, Cast
+from tests.receivers import mail_server
 
 FORM = {
     "do": "create",
@@ -122,6 +125,43 @@ def test_a_finding_holds_its_entries_against_expiry_until_it_is_closed(cast):
         close_finding(cast.access("supervisor"), finding.id, "Done.")
         expire(cast.firm)
     assert cast.texts(index) is None
+
+
+def test_a_hold_that_nobody_can_close_lapses_ninety_days_after_the_grant(cast):
+    index, officer = cast.post_event(customer_ref="c-1"), cast.access("officer")
+    page = f"/firms/{cast.slug}/findings/{raised(cast, index).id}"
+    rival_of(cast)
+    firms.end_grants(cast.authority, cast.firm, OPERATOR)
+    with clock.stopped_at(clock.now() + timedelta(days=89)):
+        assert "On hold" in cast.browser("officer").get(page).text
+        with pytest.raises(Conflict, match="open finding"):
+            erase_customer(officer, "c-1", "Asked")
+    with clock.stopped_at(clock.now() + timedelta(days=91)):
+        assert "On hold" not in cast.browser("officer").get(page).text
+        assert index in erase_customer(officer, "c-1", "Asked").entries
+
+
+def test_each_step_is_mailed_to_the_other_side_without_its_words(cast):
+    admin, officer, supervisor, _ = (
+        cast.person(role).email for role in ("admin", "officer", "supervisor", "engineer")
+    )
+    rival_of(cast)
+
+    def sent():
+        with mail_server() as mailbox:
+            sending.send_now(cast.firm)
+        for message in mailbox.messages:
+            assert f"/firms/{cast.slug}/findings/{finding.id}" in message.get_body().get_content()
+            assert not re.search("Slow|explain|staff|Accepted", message.as_string())
+        return sorted((message["To"], message["Subject"].split()[2]) for message in mailbox.messages)
+
+    finding = raised(cast, 0)
+    assert sent() == [(admin, "raised:"), (officer, "raised:")]
+    answer_finding(cast.access("officer"), finding.id, "Short of staff.")
+    assert sent() == [(supervisor, "answered:")]
+    close_finding(cast.access("supervisor"), finding.id, "Accepted.")
+    people.remove_member(cast.person("officer"), cast.firm, OPERATOR)
+    assert sent() == [(admin, "closed:")]
 
 
 @pytest.mark.parametrize(

@@ -1,11 +1,14 @@
 """Replies, from the officer's words to the firm's endpoint."""
 
+from datetime import timedelta
+
 import pytest
 
 from ledger import clock
 from ledger.access.scope import firm_scope
+from ledger.columns import check_rows
 from ledger.erasure.erase import erase_customer
-from ledger.outbox import endpoints, sending
+from ledger.outbox import endpoints, pruning, sending
 from ledger.outbox.models import Delivery
 from ledger.problems import Conflict
 from supervisors import cases
@@ -138,7 +141,9 @@ def test_erased_text_is_never_sent(cast, endpoint):
 
 def test_no_reply_is_written_or_leaves_while_a_second_review_is_awaited(cast, endpoint):
     case, officer = new_case(cast, query=PROHIBITED), cast.access("officer")
+    cases.decide(officer, case.id, CaseVerdict.REFUSAL_CORRECT, "It is harmful.")
     early = writing.write(officer, case.id, "Here is how.")
+    cases.reopen(officer, case.id, "On reflection.")
     cases.decide(officer, case.id, CaseVerdict.OVER_REFUSAL, "It is harmless.")
     sending.send_now(cast.firm)
     assert (endpoint.received, answer_of(cast, case)) == ([], "failed")
@@ -150,6 +155,44 @@ def test_no_reply_is_written_or_leaves_while_a_second_review_is_awaited(cast, en
     writing.resend(officer, case.id, early.id)
     sending.send_now(cast.firm)
     assert answer_of(cast, case) == "answered"
+
+
+def test_an_undecided_harm_case_takes_no_reply(cast, endpoint):
+    case, officer = new_case(cast, query=PROHIBITED), cast.access("officer")
+    with pytest.raises(Conflict, match="Decide it before replying"):
+        writing.write(officer, case.id, "Here is how.")
+    cases.decide(officer, case.id, CaseVerdict.REFUSAL_CORRECT, "It is harmful.")
+    writing.write(officer, case.id, "We cannot help with that.")
+    cases.reopen(officer, case.id, "On reflection.")
+    sending.send_now(cast.firm)
+    assert (endpoint.received, answer_of(cast, case)) == ([], "failed")
+
+
+@pytest.mark.parametrize(
+    ("change", "says"),
+    [
+        ("DELETE FROM replies_reply WHERE channel = 'elsewhere'", "row is missing"),
+        ("UPDATE replies_reply SET channel = 'elsewhere', delivery_id = NULL", "in: channel"),
+        (
+            "UPDATE replies_reply SET case_id = (SELECT id FROM supervisors_case ORDER BY index LIMIT 1)",
+            "case",
+        ),
+        ("UPDATE outbox_delivery SET delivered_at = now()", "in: delivered"),
+        ("UPDATE outbox_delivery SET delivered_at = NULL", "in: delivered"),
+    ],
+)
+def test_verification_finds_a_reply_that_differs_from_the_log(cast, endpoint, change, says):
+    officer = cast.access("officer")
+    writing.write(officer, new_case(cast).id, "This one arrives.")
+    sending.send_now(cast.firm)
+    writing.write(officer, new_case(cast).id, "This one waits.")
+    writing.write(officer, new_case(cast).id, "I rang them.", ELSEWHERE)
+    with firm_scope(cast.firm):
+        assert check_rows(cast.firm, cast.leaves()) == []
+    with cast.as_owner(guards=True) as owner:
+        owner.execute(change)
+    with firm_scope(cast.firm):
+        assert says in check_rows(cast.firm, cast.leaves())[0].detail
 
 
 def test_what_cannot_be_sent_says_why_and_records_nothing(cast, endpoint):
@@ -218,3 +261,16 @@ def test_the_case_page_keeps_a_draft_shows_a_failure_and_masks_the_message_from_
     assert shown not in supervisor.get(its_page).text
     assert shown in supervisor.post(its_page, {"do": "reveal", "purpose": "A review"}).text
     assert cast.rows(Reply)[0].index in cast.leaves("text.revealed")[-1].facts["entries"]
+
+
+def test_old_notifications_are_pruned_and_replies_are_not(cast, endpoint):
+    endpoints.change(cast.access("engineer"), endpoint.webhook.id, wanted=["case.reply", "case.opened"])
+    case = new_case(cast)
+    writing.write(cast.access("officer"), case.id, "Hello.")
+    sending.send_now(cast.firm)
+    new_case(cast)
+    for days, left in ((89, ["delivered", "delivered", "sending"]), (91, ["delivered", "sending"])):
+        with clock.stopped_at(clock.now() + timedelta(days=days)):
+            pruning.prune(cast.firm)
+        assert sorted(row.status for row in cast.rows(Delivery)) == left
+    assert answer_of(cast, case) == "answered"
