@@ -8,9 +8,12 @@ from django.conf import settings
 from django.db.models import Count, QuerySet
 from django.template.loader import render_to_string
 
-from ledger.access.authorise import SYSTEM, Access
+from ledger.access.authorise import SYSTEM, Access, Permission
+from ledger.access.models import Person
+from ledger.access.readers import addresses_of
 from ledger.access.scope import firm_scope
 from ledger.append import Draft, append, append_all, lock_head
+from ledger.lookups import entries_with
 from ledger.models import Content
 from ledger.outbox import queueing, topics
 from ledger.outbox.endpoints import send_again
@@ -107,10 +110,22 @@ def _still_wanted(delivery: Delivery) -> tuple[Report, Schedule]:
         raise Withdrawn("The schedule has ended.")
     if (delivery.webhook_id or delivery.recipient) not in schedule.destinations:
         raise Withdrawn("It has been taken off the schedule.")
+    if delivery.recipient and _has_left(delivery, schedule):
+        raise Withdrawn("This person has since lost their role. Take them off the schedule.")
     report = Report.objects.select_related("firm", "authority").get(id=delivery.subject)
     if delivery.topic == FAILED.name and report.status != Report.Status.FAILED:
         raise Withdrawn("The report has since been tried again.")
     return report, schedule
+
+
+def _has_left(delivery: Delivery, schedule: Schedule) -> bool:
+    """Anyone may be a recipient. But one who lost their role here since the schedule began is sent no more."""
+    firm, address = delivery.firm, delivery.recipient.lower()
+    person = Person.objects.filter(email=address).first()
+    if person is None or address in addresses_of(firm, Permission.MAKE_REPORTS):
+        return False
+    removals = entries_with(firm, "role.removed", f'"person":"{person.actor}"', after=schedule.index)
+    return removals.exists()
 
 
 def _address(report: Report, prefix: str = "") -> str:

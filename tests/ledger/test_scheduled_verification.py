@@ -2,14 +2,17 @@ from datetime import timedelta
 
 import pytest
 
-from ledger import alerts, clock, reading, signer, tasks, walk
+from ledger import clock, reading, signer, tasks, walk
 from ledger.access.authorise import OPERATOR, SYSTEM
 from ledger.access.firms import end_grants
 from ledger.checkpoints import head_of
 from ledger.handover import rotate_key
 from ledger.models import Bookmark, Job
+from ledger.outbox import sending
+from ledger.outbox.models import Delivery
 from ledger.verification import last_verification, verify_and_record, verify_when_due
 from tests.ledger.logs import cut_back, grow
+from tests.receivers import mail_server
 from tests.service import eventually
 
 
@@ -79,8 +82,8 @@ def test_old_damage_is_found_by_the_full_pass_and_told_once_until_it_is_mended(c
     for minutes in (0, 5, 10, 61):
         grow(cast)
         assert [found.index for found in beat(cast, days=1, minutes=minutes).findings] == [index]
-    [mail] = mailoutbox
-    assert (mail.to, f"Entry {index}: The turn's row differs" in mail.body) == (people[:2], True)
+    assert [mail.to for mail in mailoutbox] == [people[:1], people[1:2]]
+    assert f"Entry {index}: The turn's row differs" in mailoutbox[0].body
     assert [leaf.facts["ok"] for leaf in cast.leaves("log.verified")] == [False, False]
     assert any(record.levelname == "ERROR" and cast.slug in record.message for record in caplog.records)
 
@@ -89,7 +92,7 @@ def test_old_damage_is_found_by_the_full_pass_and_told_once_until_it_is_mended(c
     end_grants(cast.authority, cast.firm, OPERATOR)
     tamper(cast, "DELETE FROM gateway_turn")
     assert not beat(cast, days=3).ok
-    assert [mail.to for mail in mailoutbox] == [people[:2], people[:1]]
+    assert [mail.to for mail in mailoutbox[2:]] == [people[:1]]
 
 
 def test_a_passing_visit_does_not_hide_a_failed_full_pass_even_if_the_bookmark_is_wiped(cast):
@@ -103,18 +106,18 @@ def test_a_passing_visit_does_not_hide_a_failed_full_pass_even_if_the_bookmark_i
     assert cast.rows(Bookmark)[0].size > failed.size
 
 
-def test_mail_that_could_not_be_sent_goes_at_the_next_visit(cast, mailoutbox, monkeypatch):
-    def refuse(*_):
-        raise ConnectionRefusedError
-
+def test_the_alarm_outlasts_a_long_outage_of_the_mail_server(cast):
     cast.person("admin")
     grow(cast)
     tamper(cast, "DELETE FROM ledger_entry WHERE index = 1")
-    with monkeypatch.context() as patch:
-        patch.setattr(alerts, "send_mail", refuse)
-        assert (beat(cast).ok, mailoutbox) == (False, [])
-    beat(cast, minutes=5)
-    assert len(mailoutbox) == 1
+    with mail_server() as mailbox:
+        mailbox.answer = "451 Later"
+        assert not beat(cast).ok
+        for days in range(1, 13):
+            mailbox.answer = "451 Later" if days < 11 else "250 OK"
+            with clock.stopped_at(clock.now() + timedelta(days=days)):
+                sending.send_now(cast.firm)
+    assert [(row.status, row.attempts) for row in cast.rows(Delivery)] == [("delivered", 12)]
 
 
 @pytest.mark.parametrize("damage", ["frontier = ''", "size = 3"])

@@ -7,6 +7,7 @@ import pytest
 from django.conf import settings as django_settings
 
 from ledger import clock
+from ledger.access import people
 from ledger.access.authorise import OPERATOR
 from ledger.access.scope import firm_scope
 from ledger.append import Draft, append
@@ -47,6 +48,22 @@ def test_mail_and_webhooks_carry_a_link_and_hashes_but_no_customer_text(cast, qu
         assert private not in page_of(cast, report, "admin")
 
 
+@pytest.mark.parametrize("role", ["officer", "supervisor"])
+def test_someone_who_has_left_is_sent_no_more(cast, quick, role):
+    leaver, stayer = cast.person(role, "leaver"), cast.person("admin")
+    people.add_member(stayer.email, cast.firm, "engineer", OPERATOR)
+    report = sent_now(cast, attach=True, recipients=[leaver.email.title(), stayer.email, DESK])
+    people.set_roles(cast.access("admin"), stayer.id, ["admin"])
+    if role == "supervisor":
+        people.remove_supervisor(leaver, cast.authority, OPERATOR)
+    else:
+        people.set_roles(cast.access("admin"), leaver.id, ["engineer"])
+    with mail_server() as mailbox:
+        sending.send_now(cast.firm)
+    assert {message["To"] for message in mailbox.messages} == {stayer.email, DESK}
+    assert "lost their role" in page_of(cast, report)
+
+
 def test_an_attached_pdf_is_logged_as_one_disclosure_before_it_leaves(cast, quick):
     index = cast.post_event(**REFUSED, occurred_at=clock.now().isoformat())
     report = sent_now(cast, attach=True)
@@ -54,7 +71,7 @@ def test_an_attached_pdf_is_logged_as_one_disclosure_before_it_leaves(cast, quic
         mailbox.answer = "451 Later"
         sending.send_now(cast.firm)
         assert cast.leaves("text.revealed")[-1].facts == {"entries": [index], "where": "report_mail"}
-        assert "Delayed" in page_of(cast, report)
+        assert "Retrying" in page_of(cast, report)
         mailbox.answer = "250 OK"
         with clock.stopped_at(clock.now() + timedelta(minutes=1)):
             sending.send_now(cast.firm)
