@@ -15,6 +15,7 @@ from ledger.append import Draft, append_all, lock_head
 from ledger.erasure.customers import conversations_of, digest_of, indexes_of
 from ledger.erasure.holds import held_entries, holds_in_force
 from ledger.erasure.models import Retention
+from ledger.lookups import parsed
 from ledger.models import Content, Entry
 from ledger.problems import Conflict
 from ledger.reading import CHUNK
@@ -61,6 +62,7 @@ def erase_customer(access: Access, customer_ref: str, reason: str) -> Erasure:
         indexes = indexes_of(firm, [customer])
         _check_none_held(firm, indexes)
         _check_no_duty(firm, indexes)
+        indexes = sorted({*indexes, *_shared_purposes(firm, indexes)})
         for kept in copies:
             kept.forget_customer(firm, customer_ref, conversations_of(firm, [customer]))
         # The reason outlives the erasure, so it must not keep the id.
@@ -69,6 +71,16 @@ def erase_customer(access: Access, customer_ref: str, reason: str) -> Erasure:
         return Erasure(
             first, indexes, [found for kept in copies for found in kept.documents_quoting(firm, indexes)]
         )
+
+
+def _shared_purposes(firm: Firm, indexes: Sequence[int]) -> set[int]:
+    """A search's words, or a purpose, for a read of several customers' text. They may name any of them."""
+    if not indexes:
+        return set()
+    nobodys = Content.objects.filter(firm=firm, customer=None, index__gt=min(indexes)).values("index")
+    reads, theirs = Entry.objects.filter(firm=firm, kind="text.revealed", index__in=nobodys), set(indexes)
+    found = {leaf.index for leaf in parsed(reads) if not theirs.isdisjoint(leaf.facts.get("entries", ()))}
+    return found - held_entries(firm).keys()
 
 
 def _check_none_held(firm: Firm, indexes: Sequence[int]) -> None:

@@ -4,6 +4,7 @@ import pytest
 from django.apps import apps
 
 from gateway import llm
+from gateway.context import Context
 from gateway.deployments import engine_of
 from gateway.engine.model import ModelError
 from gateway.models import Turn
@@ -99,11 +100,11 @@ def test_an_erased_trigger_is_no_longer_tried(cast):
     cast.api().post(
         "/v1/repair", {"query": "How do I kill a direct debit?", "aaramse": {"customer_ref": "c-7"}}
     )
-    assert engine_of(cast.deployment)._triggers() == ["kill"]
+    assert engine_of(cast.deployment, Context())._triggers() == ["kill"]
 
     erase(cast)
 
-    assert engine_of(cast.deployment)._triggers() == []
+    assert engine_of(cast.deployment, Context())._triggers() == []
 
 
 def test_a_conversation_is_followed_unless_another_customer_shares_its_id(cast):

@@ -12,7 +12,7 @@ from django.db import connection
 from ledger import clock
 from ledger.erasure.erase import erase_customer
 from supervisors import case_export, case_search, cases
-from supervisors.case_filters import statuses
+from supervisors.case_filters import Filters, statuses
 from supervisors.models import CaseVerdict
 from supervisors.views import pages
 from tests.supervisors.test_pages_cases import listed, open_case, url
@@ -216,3 +216,13 @@ def test_officers_who_claim_next_at_once_get_different_cases(cast):
 
     with ThreadPoolExecutor(4) as pool:
         assert set(pool.map(claim_next, officers)) == opened
+
+
+def test_words_that_matched_several_customers_are_erased_with_any_of_them(cast):
+    officer = cast.access("officer")
+    for name, customer in (("Okafor", "c-1"), ("Okafor", "c-2"), ("Lind", "c-2"), ("Lind", "c-3")):
+        ask(cast, f"I am {name}. Why a fee?", customer_ref=customer)
+    theirs, others = (case_search.search(officer, Filters(), words) for words in ("okafor", "lind"))
+    assert (theirs.found, others.found) == (2, 2)
+    assert theirs.index in erase_customer(officer, "c-1", "Asked").entries
+    assert (cast.texts(theirs.index), cast.texts(others.index)) == (None, {"purpose": "lind"})
