@@ -21,7 +21,7 @@ from ledger.access.authorise import Access, Permission
 from ledger.access.credentials import issue_key
 from ledger.access.models import Assistant, Firm, Key
 from ledger.access.scope import firm_scope
-from ledger.append import lock_head
+from ledger.append import Draft, append, lock_head
 from ledger.models import Job
 from ledger.problems import Conflict, Invalid, NotFound
 from ledger.rest.fields import Fields
@@ -144,5 +144,8 @@ def cancel_certification(access: Access, deployment: Deployment) -> None:
         "Certification was cancelled. Run it again within a day to resume.", code="cancelled"
     )
     with firm_scope(access.firm):
+        lock_head(access.firm)
         for job in jobs_of(deployment, CERTIFY).filter(ended_at=None):
             jobs.cancel(job, cancelled)
+            facts = {"assistant": deployment.assistant.slug}
+            append(access.firm, access.actor, Draft("certification.cancelled", facts))

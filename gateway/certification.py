@@ -20,7 +20,7 @@ from gateway.engine.search import Models
 from gateway.models import CertificationReply, Deployment
 from ledger import clock, jobs
 from ledger.access.scope import firm_scope, release_connection
-from ledger.append import Draft, append_all, lock_head
+from ledger.append import Draft, append, append_all, lock_head
 from ledger.models import Job
 from ledger.problems import Conflict, Unavailable
 
@@ -67,7 +67,10 @@ def start_certification(
     require_model(deployment)
     texts = {"pairs": json.dumps([pair.as_json() for pair in pairs])} if pairs else None
     arguments = {"assistant": deployment.assistant.slug, "trials": trials}
-    return jobs.submit(deployment.firm, CERTIFY, actor, arguments, texts)
+    with firm_scope(deployment.firm):
+        started = Draft("certification.started", {"assistant": deployment.assistant.slug})
+        append(deployment.firm, actor, started)
+        return jobs.submit(deployment.firm, CERTIFY, actor, arguments, texts)
 
 
 def _run(job: Job) -> None:

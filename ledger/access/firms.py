@@ -9,9 +9,9 @@ from zoneinfo import available_timezones
 from django.db import IntegrityError, transaction
 
 from ledger import clock
-from ledger.access.authorise import Access, Permission
+from ledger.access.authorise import OPERATOR, Access, Permission
 from ledger.access.models import Authority, Firm, Grant
-from ledger.access.scope import across_firms, firm_scope, load_firm
+from ledger.access.scope import across_firms, firm_ids, firm_scope, load_firm
 from ledger.append import Draft, append, lock_head, open_log
 from ledger.problems import Conflict, Invalid, NotFound
 from ledger.proofs.leaves import timestamp
@@ -101,9 +101,23 @@ def add_authority(slug: str, name: str, *, require_second_factor: bool = False) 
         raise Conflict(f"The authority {slug} already exists.", param="slug") from None
 
 
+@transaction.atomic
 def configure_authority(authority: Authority, *, require_second_factor: bool) -> None:
+    """The operator's change. It is an entry in each log that the authority may read, now or later."""
+    row = Authority.objects.filter(id=authority.id).exclude(require_second_factor=require_second_factor)
     authority.require_second_factor = require_second_factor
-    authority.save(update_fields=["require_second_factor"])
+    if not row.update(require_second_factor=require_second_factor):
+        return
+    facts = {"authority": authority.slug, "require_second_factor": require_second_factor}
+    # In the order of their ids, as every writer to several logs takes them.
+    for firm in map(load_firm, sorted(firm_ids())):
+        with firm_scope(firm):
+            if (
+                Grant.objects.filter(firm=firm, authority=authority)
+                .exclude(ends_at__lte=clock.now())
+                .exists()
+            ):
+                append(firm, OPERATOR, Draft("authority.configured", facts))
 
 
 def find_authority(slug: str) -> Authority:

@@ -80,3 +80,12 @@ def test_keys_show_their_last_use_and_belong_to_one_assistant(cast):
     new = api.post(f"{keys}/rotate", {"key_id": used["key_id"]}).json()
     assert [key["key_id"] for key in api.get(keys).json()["results"]] == [new["key_id"]]
     assert [leaf.facts["key"] for leaf in cast.leaves("key.revoked")] == [idle["key_id"], used["key_id"]]
+
+
+def test_starting_and_cancelling_certification_are_each_one_entry(cast):
+    api, url = cast.api("engineer"), f"{cast.url}/assistants/{cast.assistant.slug}/certification"
+    for send in (api.post, api.post, api.delete, api.delete):
+        send(url)
+    logged = [(leaf.kind, leaf.actor) for leaf in cast.leaves() if leaf.kind.startswith("certification.")]
+    actor = cast.person("engineer").actor
+    assert logged == [("certification.started", actor), ("certification.cancelled", actor)]

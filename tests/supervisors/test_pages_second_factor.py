@@ -290,3 +290,13 @@ def test_every_kind_of_page_has_the_strict_policy_and_needs_nothing_that_it_forb
             r'<style|<script(?![^>]* src="/)|<[^>]+\s(style|on\w+)=|(src|href|action)="(data|javascript|http)'
         )
         assert not re.search(inline, response.text), where(response)
+
+
+def test_an_authoritys_rule_is_an_entry_in_the_logs_that_it_may_read(cast, outsider):
+    for required in (True, True, False):
+        firms.configure_authority(cast.authority, require_second_factor=required)
+    assert [leaf.facts["require_second_factor"] for leaf in cast.leaves("authority.configured")] == [
+        True,
+        False,
+    ]
+    assert outsider.leaves("authority.configured") == []
