@@ -57,11 +57,9 @@ def read_loans(path: Path) -> list[Loan]:
         raise Invalid(f"{path}: {error.strerror}.") from None
     except UnicodeDecodeError:
         raise Invalid(f"{path} is not UTF-8 text. Give the file german.data.") from None
-    rows = sorted(
-        _row(line, f"{path}, line {number}")
-        for number, line in enumerate(text.splitlines(), 1)
-        if line.strip()
-    )
+    # A spreadsheet may quote the fields, and pad rows with separators.
+    lines = (" ".join(line.replace('"', "").split()).rstrip(",; ") for line in text.splitlines())
+    rows = sorted(_row(line, f"{path}, line {number}") for number, line in enumerate(lines, 1) if line)
     outcomes = [row[-1] for row in set(rows)]
     good, bad = outcomes.count("1"), outcomes.count("2")
     if min(good, bad) < FEWEST:
@@ -72,7 +70,7 @@ def read_loans(path: Path) -> list[Loan]:
 
 
 def _row(line: str, place: str) -> tuple[str, ...]:
-    values = re.split(r" ?[,;] ?| ", " ".join(line.split()))
+    values = re.split(r" ?[,;] ?| ", line)
     if len(values) != len(_COLUMNS):
         raise Invalid(f"{place}: expected {len(_COLUMNS)} fields and no header, found {len(values)} fields.")
     for number, ((name, codes), value) in enumerate(zip(_COLUMNS.items(), values, strict=True), 1):

@@ -76,7 +76,7 @@ def sample_of(loans: list[Loan]) -> Sample:
 
 
 def probability(log_odds: Floats) -> Floats:
-    return (1 + np.tanh(log_odds / 2)) / 2
+    return np.asarray((1 + np.tanh(log_odds / 2)) / 2)
 
 
 def out_of_fold(sample: Sample, seed: int) -> Scores:

@@ -62,7 +62,12 @@ def command(monkeypatch):
 
 @pytest.mark.parametrize(
     ("gap", "end", "encoding"),
-    [("\t", "\r\n", "utf-16"), (", ", "\n\n", "utf-8-sig"), ("  ", " \r", "ascii")],
+    [
+        ("\t", "\r\n", "utf-16"),
+        (", ", "\n\n", "utf-8-sig"),
+        ("  ", " \r", "ascii"),
+        ('";"', ";\n;;\n", "ascii"),
+    ],
 )
 def test_the_same_loans_are_read_however_the_file_is_saved_or_ordered(data, gap, end, encoding):
     expected = read_loans(data)
