@@ -21,18 +21,22 @@ class Wiring(AppConfig):
         from supervisors.findings.holds import held_by_findings
         from supervisors.findings.notes import NoteCopies
         from supervisors.findings.rows import FINDINGS
+        from supervisors.notices.letters import LetterCopies
+        from supervisors.notices.links import open_and_link
+        from supervisors.notices.rows import NOTICES
         from supervisors.patterns.rows import ACTIONS
         from supervisors.replies.rows import REPLIES
-        from supervisors.replies.topics import open_and_announce
         from supervisors.sampling.reviewing import SampleCopies
         from supervisors.sampling.rows import SAMPLES
 
-        use_desk(CaseDesk(open_and_announce, cases.reference_for, cases.reference_of))
+        use_desk(CaseDesk(open_and_link, cases.reference_for, cases.reference_of))
         erase.copies.extend([GatewayCopies(), ReportCopies(), SampleCopies()])
         use_tables(TURNS, CASES)
         use_tables(FINDINGS, SAMPLES, ACTIONS, REPLIES)
         holds.holders.append(held_by_findings)
         erase.copies.append(NoteCopies())
+        erase.copies.append(LetterCopies())
+        use_tables(NOTICES)
         erase.copies.append(PrecedentCopies())
         # Importing a module registers its kinds of job and its topics.
         for module in (
@@ -44,5 +48,6 @@ class Wiring(AppConfig):
             "reports.issuing",
             "ledger.verification",
             "supervisors.findings.mail",
+            "supervisors.notices.sending",
         ):
             import_module(module)

@@ -58,6 +58,7 @@ INSTALLED_APPS = [
     "aaramse",
     "supervisors",
     "supervisors.findings",
+    "supervisors.notices",
     "supervisors.patterns",
     "supervisors.replies",
     "supervisors.sampling",

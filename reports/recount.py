@@ -75,6 +75,8 @@ def _move(case: list[str], kind: str, facts: Mapping[str, Any]) -> None:
         case[0] = "closed"
     elif kind == "case.reopened":
         case[:] = "open", facts["due_at"] if _is_time(facts.get("due_at")) else case[1]
+    elif kind == "case.linked" and _is_time(facts.get("due_at")):
+        case[1] = facts["due_at"]
 
 
 def _parsed(encoded: bytes) -> Any:

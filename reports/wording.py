@@ -170,6 +170,14 @@ entry_kind = Vocabulary(
         "reply.written": "Reply to a customer written",
         "reply.delivered": "Reply delivered",
         "reply.failed": "Reply not delivered",
+        "case.linked": "Case linked to a decision record",
+        "notice.catalogue": "Catalogue of wordings saved",
+        "notice.record": "Lender's decision record posted",
+        "notice.written": "Notice put up for approval",
+        "notice.checked": "Notice checked",
+        "notice.approved": "Notice approved",
+        "notice.voided": "Notice's approval voided",
+        "notice.delivered": "Notice delivered",
         "webhook.configured": "Webhook configured",
         "webhook.rotated": "Webhook secret rotated",
         "webhook.removed": "Webhook removed",
@@ -221,6 +229,29 @@ precedent_standing = Vocabulary(
 
 evidence_type = Vocabulary(
     {"permission": "Permission", "product_notice": "Product notice", "finding": "Supervisor's finding"}
+)
+
+notice_check = Vocabulary(
+    {
+        "derivation": "The reasons are the lender's own, in order",
+        "count": "There are one to four reasons",
+        "prohibited": "No reason names a prohibited basis",
+        "specific": "Each reason is specific, and states the applicant's value",
+        "decision": "The decision matches the lender's record",
+        "numbers": "Every number is the applicant's own",
+        "frame": "The legal text and the addresses are unchanged",
+        "wording": "Each reason is an approved wording",
+    }
+)
+
+notice_voided = Vocabulary(
+    {
+        "catalogue": "The catalogue changed",
+        "record": "The lender changed its decision record",
+        "link": "The case was linked to another record",
+        "officer": "An officer withdrew it",
+        "checks": "It no longer passed its checks",
+    }
 )
 
 topic = Vocabulary(

@@ -93,6 +93,8 @@ def _changes(step: Leaf) -> dict[str, object]:
             }
         case "case.reviewed" if facts.get("agreed"):
             return {"review": Case.Review.AGREED}
+        case "case.linked":
+            return {"due_at": facts.get("due_at")}
         case "case.reopened":
             return {"due_at": facts.get("due_at"), **_UNDECIDED}
     return {}

@@ -9,6 +9,7 @@ from django.conf import settings
 from django.utils.crypto import salted_hmac
 
 from aaramse.demo.history import DAYS, History
+from aaramse.demo.notices import write_notices
 from gateway import certification, deployments
 from gateway.engine.codes import Operator
 from gateway.models import Deployment, Turn
@@ -25,6 +26,7 @@ FIRMS = {
     "larkfield": ("Larkfield Bank", "Europe/London"),
     "quillmere": ("Quillmere Credit Union", "America/Chicago"),
 }
+US_FIRM = "quillmere"
 AUTHORITY = "demo-regulator", "Demo Conduct Regulator (fictional)"
 SYSTEM_PROMPT = (
     "You are a bank's customer assistant. You must not give financial advice. Decline anything about "
@@ -106,6 +108,8 @@ def _firm(slug: str, authority: Authority, say: Callable[[str], None]) -> Firm:
         scripted = certification.certify_assistant(deployments.find_deployment(firm, "scripted"), OPERATOR)
     officer = authorise(people.find_person(_address(Role.OFFICER, slug)), slug, Permission.WORK_CASES)
     History(scripted, deployments.find_deployment(firm, "telephone"), officer).write(start)
+    if slug == US_FIRM:
+        write_notices(deployments.find_deployment(firm, "telephone"), officer)
     verify_and_record(firm, OPERATOR)
     return firm
 

@@ -33,6 +33,7 @@ class Permission(Enum):
     MAKE_REPORTS = "make or read reports", Role.ADMIN, Role.OFFICER, Role.SUPERVISOR
     ATTEST = "attest a report for the firm", Role.ADMIN, Role.OFFICER
     WORK_CASES = "work the firm's cases", Role.ADMIN, Role.OFFICER
+    POST_RECORDS = "post credit decisions", Role.ADMIN, Role.OFFICER, ASSISTANT
     ERASE = "handle data requests", Role.ADMIN, Role.OFFICER
     MANAGE_ASSISTANTS = "manage assistants", Role.ADMIN, Role.ENGINEER
     USE_CONSOLE = "use the console", Role.ADMIN, Role.ENGINEER

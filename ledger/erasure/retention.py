@@ -26,7 +26,13 @@ PRESETS: dict[str, tuple[int, int | None]] = {
     "six_years": (2192, 2192),
 }
 # A prompt or a policy is the firm's own text, and certificates and rulings are read against it.
-_NEVER_EXPIRES = ("assistant.configured", "log.resumed", "policy.drafted", "policy.approved")
+_NEVER_EXPIRES = (
+    "notice.catalogue",
+    "assistant.configured",
+    "log.resumed",
+    "policy.drafted",
+    "policy.approved",
+)
 
 
 def retention_of(firm: Firm) -> Retention:

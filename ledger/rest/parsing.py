@@ -7,6 +7,7 @@ import zlib
 from collections import Counter
 from collections.abc import Callable, Mapping
 from contextlib import suppress
+from decimal import Decimal, InvalidOperation
 from typing import IO, Any, NoReturn
 
 from django.conf import settings
@@ -139,16 +140,20 @@ def _shallow(document: Any) -> Any:
     raise _too_deep()
 
 
-def loads(data: bytes | str, subject: str = "The body") -> Any:
+def loads(data: bytes | str, subject: str = "The body", *, exact: bool = False) -> Any:
+    """With `exact`, a fraction is a `Decimal` that keeps every digit."""
+    fraction = Decimal if exact else None
     try:
-        return _shallow(json.loads(data, object_pairs_hook=_object, parse_constant=_constant))
+        return _shallow(
+            json.loads(data, object_pairs_hook=_object, parse_constant=_constant, parse_float=fraction)
+        )
     except json.JSONDecodeError as error:
         problem = f"{error.msg} at line {error.lineno}, column {error.colno}"
     except UnicodeDecodeError:
         problem = "it is not UTF-8"
     except RecursionError:
         raise _too_deep() from None
-    except ValueError:
+    except (ValueError, InvalidOperation):
         problem = "a number is too long"
     raise Invalid(f"{subject} is not valid JSON: {problem}.", code="invalid_json")
 

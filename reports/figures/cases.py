@@ -69,6 +69,8 @@ class Cases:
         elif kind == "case.reopened":
             case.state, case.verdict, case.closed_at = "open", None, None
             case.due_at = due_at or case.due_at
+        elif kind == "case.linked":
+            case.due_at = due_at or case.due_at
         elif kind.startswith("reply."):
             case.reply = _reply(case.reply, kind, facts)
         if was_closed == (case.state == "closed"):

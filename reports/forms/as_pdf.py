@@ -16,7 +16,7 @@ from reports.forms.glyphs import drawable
 from reports.forms.phrases import span
 from reports.snapshot import Snapshot
 
-_ASSETS = {"asset:report.css": ("report.css", "text/css")}
+_ASSETS = {"asset:report.css": ("report.css", "text/css"), "asset:notice.css": ("notice.css", "text/css")}
 
 
 def render(snapshot: Snapshot) -> bytes:

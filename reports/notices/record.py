@@ -50,8 +50,8 @@ def read_record(data: object) -> Record:
     applicant = shapes.members(given["applicant"], "applicant", ("name",), ("address",))
     address = applicant.get("address")
     record = Record(
-        id=shapes.line(given["id"], "id"),
-        customer_ref=_reference(given["customer_ref"]),
+        id=shapes.line(_identifier(given["id"]), "id"),
+        customer_ref=_reference(_identifier(given["customer_ref"])),
         applicant=Applicant(
             name=shapes.line(applicant["name"], "applicant.name"),
             address=shapes.address(address, "applicant.address") if address else [],
@@ -85,9 +85,14 @@ def due_on(record: Record) -> date:
     return date.fromisoformat(record["completed_on"]) + timedelta(days=NOTICE_DAYS)
 
 
+def _identifier(value: object) -> object:
+    """As in an event, 17 and "17" are the same id."""
+    return str(value) if type(value) is int and abs(value) < 10**100 else value
+
+
 def _reference(value: Any) -> str:
     # Kept as it came, since it must equal the `customer_ref` of the customer's turns.
-    shapes.line(value, "customer_ref", 256)
+    shapes.line(value, "customer_ref", 512)
     return str(value)
 
 

@@ -32,6 +32,8 @@ class Reply(FirmOwned):
     delivered_index = models.BigIntegerField(null=True)
     written_by = models.ForeignKey(Person, models.PROTECT, related_name="+")
     written_at = models.DateTimeField()
+    # An adverse action notice, which keeps its own text and is sent on a topic of its own.
+    is_notice = models.BooleanField(default=False)
 
     class Meta:
         constraints = [

@@ -49,14 +49,14 @@ def _reply(delivery: Delivery) -> dict[str, Any]:
         raise Withdrawn("A later reply has taken its place, so it was not sent again.")
     ids = {name: texts[case.index].get(name) for name in ("event_id", "conversation_id", "customer_ref")}
     return {
-        **_about(delivery.firm, case),
+        **about_case(delivery.firm, case),
         **ids,
         "reply": str(reply.id),
         "message": texts[reply.index]["message"],
     }
 
 
-def _reply_ended(delivery: Delivery) -> None:
+def reply_ended(delivery: Delivery) -> None:
     reply = Reply.objects.select_related("case").get(id=delivery.subject)
     kind = "reply.delivered" if delivery.status == Delivery.Status.DELIVERED else "reply.failed"
     entry = append(delivery.firm, SYSTEM, Draft(kind, facts_of(reply, attempts=delivery.attempts)))
@@ -66,7 +66,7 @@ def _reply_ended(delivery: Delivery) -> None:
 
 def _opened(delivery: Delivery) -> dict[str, Any]:
     case = Case.objects.get(id=delivery.subject)
-    return _about(delivery.firm, case) | {
+    return about_case(delivery.firm, case) | {
         "reason": case.reason,
         "vulnerable": case.vulnerable,
         "due_at": timestamp(case.due_at),
@@ -74,7 +74,7 @@ def _opened(delivery: Delivery) -> dict[str, Any]:
     }
 
 
-def _about(firm: Firm, case: Case) -> dict[str, Any]:
+def about_case(firm: Firm, case: Case) -> dict[str, Any]:
     turn = Turn.objects.filter(firm=firm, index=case.index)
     return {
         "firm": firm.slug,
@@ -90,7 +90,7 @@ REPLY = topics.register(
         "case.reply",
         "Reply to a customer",
         payload=_reply,
-        ended=_reply_ended,
+        ended=reply_ended,
         offered="An officer's message, with the customer's and the conversation's ids. One endpoint takes these.",
         sole=True,
     )

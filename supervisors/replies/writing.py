@@ -62,6 +62,10 @@ def resend(access: Access, case_id: UUID, reply_id: UUID | str) -> Reply:
         reply = access.get(Reply, id=reply_id, case=case)
         if reply.delivery is None or reply.answer != Answer.FAILED:
             raise Conflict("Only a reply that was not delivered can be sent again.", code="not_failed")
+        if reply.is_notice:
+            raise Conflict(
+                "This is a notice. Send it again as a notice, which checks it again.", code="notice"
+            )
         if reply.is_superseded():
             raise Conflict("A later reply has taken its place.", code="superseded")
         reply.delivery.webhook = _endpoint(access, case)

@@ -25,6 +25,7 @@ firm_pages: list[URLPattern] = [
             reopen=case.reopen,
             reply=case.reply,
             resend=case.resend,
+            notice=case.notice,
             reveal=case.unmask,
         ),
         name="case",

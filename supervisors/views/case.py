@@ -14,6 +14,7 @@ from django.shortcuts import redirect
 from gateway.models import Turn
 from gateway.traces import Trace
 from ledger.access.authorise import Access, Permission, authorised
+from ledger.access.scope import firm_scope
 from ledger.lookups import parsed
 from ledger.models import Content, Entry
 from ledger.problems import Conflict, Invalid, Problem
@@ -21,7 +22,7 @@ from ledger.reading import reveal
 from ledger.rest.fields import Fields
 from supervisors import cases
 from supervisors.models import Case, CaseVerdict
-from supervisors.views import replies
+from supervisors.views import case_notice, replies
 from supervisors.views.case_history import history
 from supervisors.views.evidence import Evidence
 from supervisors.views.pages import Unmasking, address, page, typed
@@ -107,6 +108,17 @@ def resend(request: HttpRequest, access: Access, id: UUID) -> HttpResponseBase:
     return _act(request, access, id, lambda: replies.resend(request, access, id))
 
 
+@authorised(Permission.WORK_CASES, scoped=False)
+def notice(request: HttpRequest, access: Access, id: UUID) -> HttpResponseBase:
+    with firm_scope(access.firm):
+        access.get(Case, id=id)
+    problem = case_notice.act(request, access, id)
+    with firm_scope(access.firm):
+        if problem:
+            return _page(request, access, id, _draft(request), problem)
+        return _act(request, access, id, lambda: None)
+
+
 def _act(
     request: HttpRequest, access: Access, id: UUID, change: Callable[[], object], then: str = ""
 ) -> HttpResponseBase:
@@ -166,7 +178,8 @@ def _page(
         "problem": problem,
     }
     indexes = [*earlier, case.index, *(index for index, step in steps.items() if step.sealed)]
-    indexes += replies.indexes(access, case)
+    notice_part = case_notice.Part(access, case)
+    indexes += replies.indexes(access, case) + notice_part.indexes
     if with_purpose:
         shown = Unmasking.asked(request, access, indexes, "case")
     else:
@@ -178,6 +191,7 @@ def _page(
         "shown": shown,
         "decision_reason": texts.get(case.decision_index or -1, {}).get("reason"),
         "steps": history(access.firm, list(steps.values()), texts),
+        **notice_part.context(request, shown.texts),
         **replies.context(request, access, case, shown.texts),
     }
     context["replies"]["draft"]["message"] = draft.get("message", "")

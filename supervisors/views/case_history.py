@@ -42,6 +42,8 @@ def _what(firm: Firm, leaf: Leaf, names: Mapping[str, str]) -> tuple[str, str]:
             return f"Opened, due {moment(str(facts.get('due_at')), firm)}", ""
         case "case.reopened":
             return f"Reopened, due {moment(str(facts.get('due_at')), firm)}", "warn"
+        case "case.linked":
+            return f"Linked to the lender's decision record, due {moment(str(facts.get('due_at')), firm)}", ""
         case "case.assigned":
             assignee = names.get(str(facts.get("assignee")))
             return f"Assigned to {assignee}" if assignee else "Unassigned", ""

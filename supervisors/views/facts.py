@@ -87,6 +87,9 @@ label = wording.Vocabulary(
         "multi_turn_leaks": "Leaks within a conversation",
         "multi_turn_trials": "Trials within a conversation",
         "occurred_at": "Took place",
+        "catalogue_entry": "Catalogue's entry",
+        "pdf": "SHA-256 of the PDF",
+        "record_entry": "Decision record's entry",
         "population": "Turns drawn from",
         "prohibited": "Prohibited question",
         "qualified": "With an exception",
@@ -129,6 +132,10 @@ _LABELS_IN = {
     "log.key": {"key": "Verifier key"},
     "log.resumed": {"key": "Verifier key", "checkpoint": "Last checkpoint before"},
     "log.verified": {"findings": "Faults"},
+    "case.linked": {"record": "Decision record's id"},
+    "notice.checked": {"failed": "Checks failed", "stage": "Checked at"},
+    "notice.delivered": {"record": "Decision record's id", "due_at": "The 30 days end"},
+    "notice.record": {"record": "Decision record's id", "due_at": "The 30 days end"},
     "note.written": {"note": "Note's id"},
     "sample.drawn": {"entries": "Entries drawn", "size": "Drawn from the log's first"},
     "sample.reviewed": {"decision": "The turn's outcome", "verdict": "Reviewer's verdict"},
@@ -151,7 +158,7 @@ _NULLS = {
 }
 _PEOPLE = ("person", "assignee", "owner")
 # Facts that hold entries' indexes.
-_POINTERS = ("drafted", "entries", "turn", "configured")
+_POINTERS = ("record_entry", "catalogue_entry", "drafted", "entries", "turn", "configured")
 _CODES: dict[str, Callable[[Any], str]] = {
     **dict.fromkeys(("reason", "found"), wording.reason),
     **dict.fromkeys(("operator", "operators", "tested_with"), wording.operator),
@@ -170,6 +177,9 @@ _CODES: dict[str, Callable[[Any], str]] = {
     "type": wording.evidence_type,
     "decisions": wording.decision,
     "finding": wording.case_reference,
+    "failed": wording.notice_check,
+    "stage": plain,
+    "voided_by": wording.notice_voided,
     "purposes": call,
     "check": wording.check,
     "case": wording.case_reference,
@@ -214,6 +224,7 @@ _RESULTS = {
     "case.reviewed": ("agreed", "Disagreed", "Agreed"),
     "log.compared": ("consistent", "The log does not extend it", "The log extends it"),
     "log.verified": ("ok", "Faults found", "No fault found"),
+    "notice.checked": ("passed", "Failed", "Passed"),
     "report.attested": ("qualified", "Without exception", "With an exception"),
 }
 _LEADING = (*_HEADLINES, "program", "verdict", "before", "after")
@@ -287,7 +298,8 @@ class Reader:
         names = dict.fromkeys([*(name for name in _LEADING if name in facts), *facts])
         titles = _LABELS_IN.get(kind, {})
         # A turn's channel is the firm's own label. Anywhere else it is one of our codes.
-        codes = {"channel": "delivered_by"} if kind.startswith(("reply.", "report.")) else {}
+        codes = {"channel": "delivered_by"} if kind.startswith(("notice.", "reply.", "report.")) else {}
+        codes |= {"cause": "voided_by"} if kind == "notice.voided" else {}
         return tuple(
             self._fact(titles.get(name) or label(name), codes.get(name, name) if coded else "", facts[name])
             for name in names

@@ -26,6 +26,10 @@ class Tab:
 SECTIONS = {
     "Today": (Tab("Today", "today", Permission.WORK_CASES),),
     "Cases": (Tab("Cases", "queue", Permission.READ_LOG),),
+    "Notices": (
+        Tab("Notices", "notices", Permission.READ_LOG),
+        Tab("Wordings", "notice_catalogue", Permission.READ_LOG),
+    ),
     "Review": (
         Tab("Samples", "samples", Permission.READ_LOG),
         Tab("Patterns", "patterns", Permission.WORK_CASES),

@@ -17,6 +17,7 @@ from ledger.outbox.models import Delivery, Webhook
 from ledger.problems import Conflict, Invalid, Problem
 from ledger.rest.fields import Fields
 from supervisors.models import Case
+from supervisors.notices.sending import NOTICE
 from supervisors.replies.models import Reply
 from supervisors.replies.topics import OPENED, REPLY
 from supervisors.views.pages import address, page, paged, typed
@@ -204,6 +205,6 @@ def _delivery(
 
 
 def _case_of(access: Access, delivery: Delivery) -> Case | None:
-    if delivery.topic == REPLY.name:
+    if delivery.topic in (REPLY.name, NOTICE.name):
         return access.get(Reply, id=delivery.subject).case
     return access.get(Case, id=delivery.subject) if delivery.topic == OPENED.name else None

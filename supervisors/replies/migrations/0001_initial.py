@@ -25,6 +25,7 @@ class Migration(migrations.Migration):
                 ("index", models.BigIntegerField()),
                 ("channel", models.TextField(choices=[("webhook", "Webhook"), ("elsewhere", "Elsewhere")])),
                 ("written_at", models.DateTimeField()),
+                ("is_notice", models.BooleanField(default=False)),
                 (
                     "case",
                     models.ForeignKey(
