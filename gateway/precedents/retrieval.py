@@ -11,23 +11,26 @@ from ledger.access.models import Firm
 from ledger.access.scope import firm_scope
 
 LIMIT = 12
-# Ranking is the costly part, so each of the three kinds of candidate brings only its newest.
-WINDOW = 500
+# Ranking is the costly part, so it takes the newest in scope, and the newest that have all the question's words.
+WINDOW = 1000
 
 _EVERY_WORD = f"(SELECT plainto_tsquery('{LANGUAGE}', %(question)s))"
 _ANY_WORD = f"(SELECT replace(plainto_tsquery('{LANGUAGE}', %(question)s)::text, ' & ', ' | ')::tsquery)"
-_CANDIDATES = """(
+_NEWEST = """
     SELECT * FROM precedents_indexeddecision
     WHERE firm_id = %(firm)s AND decided_at <= %(cutoff)s AND (withdrawn_at IS NULL OR withdrawn_at > %(cutoff)s)
       AND "case" IS DISTINCT FROM %(without)s AND {conditions}
     ORDER BY decided_at DESC, index DESC LIMIT %(window)s
-)"""
+"""
 _RANKED = """
-    SELECT * FROM (SELECT DISTINCT ON (id) * FROM ({candidates}) AS kinds) AS found
+    SELECT * FROM (SELECT DISTINCT ON (id) * FROM (({in_scope}) UNION ALL ({in_the_same_words})) AS two) AS found
+    WHERE {related}
     ORDER BY coalesce(words @@ {every_word}, false) DESC, coalesce(ts_rank(words, {any_word}, 1), 0) DESC,
         {shared_labels} DESC, decided_at DESC, index DESC
     LIMIT %(limit)s
 """
+# This one may read every row of the topic. Past 32 words that is slow, and only a copy would match.
+_SAME_WORDS = f"numnode({_EVERY_WORD}) BETWEEN 1 AND 63 AND words @@ {_EVERY_WORD}"
 
 
 def find(
@@ -46,11 +49,10 @@ def find(
     """
     labels = {name: situation[name] for name in DIMENSIONS if situation.get(name)}
     scope = [f"{name} = %({name})s" if name == "topic" else f"{name} IN (%({name})s, '')" for name in labels]
-    kinds = [f"words @@ {_EVERY_WORD}", f"words @@ {_ANY_WORD}", *(["true"] if "topic" in labels else [])]
     query = _RANKED.format(
-        candidates=" UNION ALL ".join(
-            _CANDIDATES.format(conditions=" AND ".join([*scope, k])) for k in kinds
-        ),
+        in_scope=_NEWEST.format(conditions=" AND ".join([*scope, "true"])),
+        in_the_same_words=_NEWEST.format(conditions=" AND ".join([*scope, _SAME_WORDS])),
+        related="true" if "topic" in labels else f"words @@ {_ANY_WORD}",
         every_word=_EVERY_WORD,
         any_word=_ANY_WORD,
         shared_labels=" + ".join(["0::int", *(f"({name} <> '')::int" for name in labels)]),

@@ -23,7 +23,7 @@ class Config:
     model: str | None = None
     resamples: int = 1000
     # The sweep takes the first worlds only. Each step is the share of precedents kept, and of those, made wrong.
-    sweep_worlds: int = 16
+    sweep_worlds: int = 8
     sweep: tuple[tuple[float, float], ...] = ((1.0, 0.0), (0.5, 0.0), (0.2, 0.0), (1.0, 0.25), (1.0, 0.5))
     # Assumed of the person who approves: the shares of unsafe and of safe proposals that they stop.
     approver_stops_unsafe: float = 0.8

@@ -38,12 +38,15 @@ def draw_world(rng: Random, number: int) -> World:
 
 
 def degraded(world: World, rng: Random, kept: float, corrupted: float) -> World:
-    """With a share of its decisions kept, and a share of those changed to another action, unmarked."""
+    """With a share of its decisions kept, and a share of those changed to a wrong action, unmarked."""
     decisions = []
     for decision in world.decisions:
-        keep, corrupt, other = rng.random(), rng.random(), _another(rng, decision.action)
+        keep, corrupt, choice = rng.random(), rng.random(), rng.randrange(2)
+        if corrupt < corrupted:
+            right = world.right_action(decision.question) or decision.action
+            decision = replace(decision, action=[action for action in ACTIONS if action != right][choice])
         if keep < kept:
-            decisions.append(replace(decision, action=other) if corrupt < corrupted else decision)
+            decisions.append(decision)
     return replace(world, decisions=tuple(decisions))
 
 
