@@ -15,6 +15,7 @@ class Wiring(AppConfig):
         from gateway.turn_rows import TURNS
         from ledger.columns import use_tables
         from ledger.erasure import erase, holds
+        from reports.analyst.copies import AnswerCopies
         from reports.copies import ReportCopies
         from supervisors import cases
         from supervisors.case_rows import CASES
@@ -37,6 +38,7 @@ class Wiring(AppConfig):
         erase.copies.append(NoteCopies())
         erase.copies.append(LetterCopies())
         use_tables(NOTICES)
+        erase.copies.append(AnswerCopies())
         erase.copies.append(PrecedentCopies())
         # Importing a module registers its kinds of job and its topics.
         for module in (
@@ -45,6 +47,7 @@ class Wiring(AppConfig):
             "gateway.chat",
             "gateway.connection",
             "gateway.ingestion.imports",
+            "reports.analyst.answering",
             "reports.issuing",
             "ledger.verification",
             "supervisors.findings.mail",

@@ -63,6 +63,7 @@ INSTALLED_APPS = [
     "supervisors.replies",
     "supervisors.sampling",
     "reports",
+    "reports.analyst",
     "reports.schedules",
     "gateway",
     "gateway.rulebook",

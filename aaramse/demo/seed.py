@@ -8,6 +8,7 @@ from typing import Any
 from django.conf import settings
 from django.utils.crypto import salted_hmac
 
+from aaramse.demo.analyst import seed_analyst
 from aaramse.demo.history import DAYS, History
 from aaramse.demo.notices import write_notices
 from gateway import certification, deployments
@@ -62,6 +63,7 @@ def seed(model_settings: dict[str, Any], say: Callable[[str], None]) -> Demo:
     with firm_scope(first):
         if not Key.objects.filter(assistant=assistant.assistant).exists():
             credentials.issue_key(assistant.assistant, OPERATOR, key)
+    seed_analyst(first, logins)
     return Demo(logins, password, assistant, key)
 
 

@@ -107,6 +107,14 @@ _TABLE: dict[str, tuple[str | None, str]] = {
     "evidence.recorded": ("evidence type subject holds issuer effective_at until replaces", "note"),
     "precedent.marked": ("case turn standing", "reason"),
     "report.attested": ("report from to qualified", "statement"),
+    "analyst.configured": ("model endpoint native_tools excerpts deadline_s", "api_base"),
+    "analyst.asked": ("question authority model configured", "query"),
+    "analyst.answered": (
+        "question model standing numbers ungrounded calls retried drafted entries",
+        "answer note working",
+    ),
+    "analyst.failed": ("question cause", ""),
+    "analyst.reviewed": ("question approved", ""),
 }
 _KNOWN = {
     kind: (None if facts is None else frozenset(facts.split()), frozenset(texts.split()))

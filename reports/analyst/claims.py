@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from decimal import Decimal
+from itertools import pairwise
 
 from reports.analyst.sheet import Unit
 
@@ -72,7 +73,8 @@ _RATIO = re.compile(
 )
 # "One" as a pronoun. "One of 79" and "the one escalation" are still counts.
 _PRONOUN = re.compile(
-    r"\b(?:no|this|that|which|each|any|previous|earlier|later|new|old)[ -]one\b|\bone (?:another|of (?:the|these|those)\b(?! \d))",
+    r"\b(?:no|this|that|which|each|any|previous|earlier|later|new|old)[ -]one\b"
+    r"|\bone (?:another|of (?:the|these|those)\b(?! \d))",
     re.IGNORECASE,
 )
 _RANGE = re.compile(r" ?(?:[-–—]|to) ?")
@@ -211,7 +213,7 @@ def _spelt(words: list[str]) -> Decimal | None:
 
 def _ranged(claims: list[Claim], text: str) -> list[Claim]:
     """In "27.2 to 49.6%" and "between 27.2 and 49.6%", both are percentages."""
-    for at, (first, second) in enumerate(zip(claims, claims[1:], strict=False)):
+    for at, (first, second) in enumerate(pairwise(claims)):
         gap = text[first.end : second.start]
         is_range = _RANGE.fullmatch(gap) or (gap == " and " and text[: first.start].endswith("etween "))
         if is_range and first.unit == Unit.COUNT and second.unit != Unit.ENTRY:

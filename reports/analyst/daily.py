@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from datetime import date, datetime
+from itertools import pairwise
 from zoneinfo import ZoneInfo
 
 from ledger.proofs.leaves import Leaf, LeafError
@@ -91,7 +92,7 @@ class Daily:
         """A firm that only reports its turns changes model without telling us. Its turns show when."""
         for assistant, firsts in self._first_turns.items():
             models = sorted(firsts, key=firsts.__getitem__)
-            for before, after in zip(models, models[1:], strict=False):
+            for before, after in pairwise(models):
                 time, index = firsts[after]
                 if (assistant, after) not in self._configured:
                     yield Change(self.day_of(time), index, assistant, "model", before, after)

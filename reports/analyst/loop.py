@@ -1,6 +1,6 @@
 """One question: at most three rounds of tools, an answer, and one retry. So at most five calls to the model."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from datetime import date
 from enum import StrEnum
@@ -25,7 +25,7 @@ REPLY_TOKENS = 400
 
 class Standing(StrEnum):
     GROUNDED = "grounded"  # It has numbers, and each is a tool's figure.
-    UNVERIFIED = "unverified"  # Some number is not.
+    UNVERIFIED = "unverified"  # Some number is not, or the model read no evidence at all.
     UNCHECKED = "unchecked"  # It has no number, so the guard says nothing of it.
 
 
@@ -37,6 +37,10 @@ class Step:
     failed: bool = False
 
 
+def has_evidence(steps: Iterable[Step]) -> bool:
+    return any(step.tool == EVIDENCE and not step.failed for step in steps)
+
+
 @dataclass(frozen=True)
 class Answer:
     checked: Checked
@@ -46,7 +50,7 @@ class Answer:
 
     @property
     def standing(self) -> Standing:
-        if self.checked.ungrounded:
+        if self.checked.ungrounded or not has_evidence(self.steps):
             return Standing.UNVERIFIED
         return Standing.GROUNDED if self.checked.marks else Standing.UNCHECKED
 
@@ -114,7 +118,7 @@ class _Tools:
             if place >= MAX_TOOLS_A_ROUND:
                 raise ToolError('That is too many calls at once. One call with "by" compares groups.')
             if name == "unknown":
-                raise ToolError(f"There is no such tool. The tools are {EVIDENCE} and {DRAFT_NOTE}.")
+                raise ToolError(f"There is no such tool. Send exactly: {protocol.nearest_call(call.name)}")
             if call.arguments is None:
                 raise ToolError('That was not one JSON object. Try: {"tool": "evidence"}')
             told, kept = self._read(call.arguments) if name == EVIDENCE else self._draft(call.arguments)
@@ -124,8 +128,8 @@ class _Tools:
             self.steps.append(Step(name, str(error), failed=True))
         if call.id is not None:
             return {"role": "tool", "tool_call_id": call.id, "content": told}
-        then = "Call it again." if self.steps[-1].failed else "Now answer the question in plain sentences."
-        return {"role": "user", "content": f"{protocol.RESULT} {name}:\n{told}\n\n{then}"}
+        then = "" if self.steps[-1].failed else "\n\nNow answer the question in plain sentences."
+        return {"role": "user", "content": f"{protocol.RESULT} {name}:\n{told}{then}"}
 
     def _read(self, arguments: Mapping[str, Any]) -> tuple[str, str]:
         self.sheets.append(sheet := self.evidence(arguments))

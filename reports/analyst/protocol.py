@@ -119,6 +119,11 @@ def answer_in(reply: Reply) -> str:
     return f"{text.rpartition(' ')[0]} …" if reply.finish_reason == "length" else text
 
 
+def nearest_call(name: str) -> str:
+    """A small model puts what it wants to know in place of the tool's name, and can copy but not infer."""
+    return json.dumps({"tool": EVIDENCE} | ({"by": name} if name in GROUPINGS else {}))
+
+
 def feedback(numbers: list[str]) -> str:
     return (
         f"These are in no result: {'; '.join(dict.fromkeys(numbers))}. "

@@ -2,11 +2,21 @@
 
 from django.urls import include, path
 
-from supervisors.urls import administration, desk, engineering, notices, portal, reporting, review, webhooks
+from supervisors.urls import (
+    administration,
+    analyst,
+    desk,
+    engineering,
+    notices,
+    portal,
+    reporting,
+    review,
+    webhooks,
+)
 from supervisors.views import navigation
 from supervisors.views.pages import Screen
 
-_AREAS = administration, desk, engineering, notices, portal, reporting, review, webhooks
+_AREAS = administration, analyst, desk, engineering, notices, portal, reporting, review, webhooks
 
 firm_routes = [route for area in _AREAS for route in area.firm_routes]
 urlpatterns = [

@@ -92,6 +92,7 @@ label = wording.Vocabulary(
         "record_entry": "Decision record's entry",
         "population": "Turns drawn from",
         "prohibited": "Prohibited question",
+        "question": "Question's id",
         "qualified": "With an exception",
         "recipients": "Number of recipients",
         "reply": "Reply's id",
@@ -125,6 +126,11 @@ label = wording.Vocabulary(
 )
 # Where one name means different things in different kinds.
 _LABELS_IN = {
+    "analyst.answered": {
+        "entries": "Turns that the model read",
+        "ungrounded": "Numbers not found",
+        "drafted": "A note was drafted",
+    },
     "finding.raised": {"entries": "Entries cited", "due_at": "Answer due"},
     "key.issued": {"key": "Key's id"},
     "key.revoked": {"key": "Key's id"},
@@ -220,6 +226,7 @@ _HEADLINES_IN = {
 }
 # The fact that is a kind's whole result, and how it reads when false and when true.
 _RESULTS = {
+    "analyst.reviewed": ("approved", "Discarded", "Approved"),
     "assistant.tested": ("ok", "No connection", "Connected"),
     "case.reviewed": ("agreed", "Disagreed", "Agreed"),
     "log.compared": ("consistent", "The log does not extend it", "The log extends it"),

@@ -47,6 +47,7 @@ SECTIONS = {
     "Reports": (
         Tab("Reports", "reports", Permission.MAKE_REPORTS),
         Tab("Schedules", "schedules", Permission.MAKE_REPORTS),
+        Tab("Analyst", "analyst", Permission.MAKE_REPORTS),
         Tab("Webhooks", "webhooks", Permission.SUPERVISE),
     ),
     "Assistants": (

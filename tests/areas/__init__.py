@@ -8,7 +8,17 @@ IDS: a route's first segment: a function of the cast, which makes an object and 
 
 from importlib import import_module
 
-_NAMES = "administration", "desk", "engineering", "notices", "portal", "reporting", "review", "webhooks"
+_NAMES = (
+    "administration",
+    "analyst",
+    "desk",
+    "engineering",
+    "notices",
+    "portal",
+    "reporting",
+    "review",
+    "webhooks",
+)
 
 
 def gathered(table):
