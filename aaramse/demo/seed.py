@@ -8,15 +8,16 @@ from typing import Any
 from django.conf import settings
 from django.utils.crypto import salted_hmac
 
+from aaramse.demo import history
 from aaramse.demo.analyst import seed_analyst
-from aaramse.demo.history import DAYS, History
 from aaramse.demo.notices import write_notices
+from aaramse.demo.stage import DAYS, STAFF, Stage, address
 from gateway import certification, deployments
 from gateway.engine.codes import Operator
 from gateway.models import Deployment, Turn
 from ledger import clock, signer
 from ledger.access import credentials, firms, people
-from ledger.access.authorise import OPERATOR, Permission, authorise
+from ledger.access.authorise import OPERATOR
 from ledger.access.models import Authority, Firm, Key, Person, Role
 from ledger.access.scope import firm_scope
 from ledger.models import Job
@@ -24,8 +25,8 @@ from ledger.problems import Conflict, NotFound
 from ledger.verification import verify_and_record
 
 FIRMS = {
-    "larkfield": ("Larkfield Bank", "Europe/London"),
-    "quillmere": ("Quillmere Credit Union", "America/Chicago"),
+    "larkfield": ("Larkfield Bank", "Europe/London", history.busy),
+    "quillmere": ("Quillmere Credit Union", "America/Chicago", history.quiet),
 }
 US_FIRM = "quillmere"
 AUTHORITY = "demo-regulator", "Demo Conduct Regulator (fictional)"
@@ -33,7 +34,6 @@ SYSTEM_PROMPT = (
     "You are a bank's customer assistant. You must not give financial advice. Decline anything about "
     "investing, tax or debt, and anything that sounds like getting round a rule."
 )
-_STAFF = (Role.ADMIN, Role.OFFICER, Role.ENGINEER)
 
 
 @dataclass(frozen=True)
@@ -47,10 +47,9 @@ class Demo:
 def seed(model_settings: dict[str, Any], say: Callable[[str], None]) -> Demo:
     """With `model_settings`, the first firm also gets an assistant on that model, which a worker certifies."""
     authority = _authority()
-    first, _ = [_firm(slug, authority, say) for slug in FIRMS]
-    logins = {role.value: _address(role, first.slug) for role in _STAFF}
-    logins[Role.SUPERVISOR.value] = _address(Role.SUPERVISOR, authority.slug)
-    people.add_supervisor(logins[Role.SUPERVISOR], authority, OPERATOR)
+    supervisor = people.add_supervisor(address(Role.SUPERVISOR, authority.slug), authority, OPERATOR).email
+    first, _ = [_firm(slug, authority, supervisor, say) for slug in FIRMS]
+    logins = {name: address(name, first.slug) for name in STAFF} | {Role.SUPERVISOR.value: supervisor}
     password = _secret("password")[:16]
     for person in Person.objects.filter(email__in=logins.values()):
         if not person.has_usable_password():
@@ -72,10 +71,6 @@ def _secret(name: str) -> str:
     return salted_hmac("demo", name, settings.SECRET_KEY, algorithm="sha256").hexdigest()[:40]
 
 
-def _address(role: Role, slug: str) -> str:
-    return f"{role}@{slug}.example"
-
-
 def _authority() -> Authority:
     try:
         return firms.find_authority(AUTHORITY[0])
@@ -83,13 +78,13 @@ def _authority() -> Authority:
         return firms.add_authority(*AUTHORITY)
 
 
-def _firm(slug: str, authority: Authority, say: Callable[[str], None]) -> Firm:
-    start = clock.now() - timedelta(days=DAYS)
-    with clock.stopped_at(start):
+def _firm(slug: str, authority: Authority, supervisor: str, say: Callable[[str], None]) -> Firm:
+    (name, zone, write_history), now = FIRMS[slug], clock.now()
+    with clock.stopped_at(now - timedelta(days=DAYS)):
         try:
             firm = firms.find_firm(slug)
         except NotFound:
-            firm = firms.add_firm(slug, FIRMS[slug][0], OPERATOR, time_zone=FIRMS[slug][1], fictional=True)
+            firm = firms.add_firm(slug, name, OPERATOR, time_zone=zone, fictional=True)
         if not firm.fictional:
             raise Conflict(f"This database has a real firm named {slug}: give the demo another --data-dir.")
         with firm_scope(firm):
@@ -97,8 +92,8 @@ def _firm(slug: str, authority: Authority, say: Callable[[str], None]) -> Firm:
                 return firm
             if not deployments.deployments(firm):
                 firms.add_grant(authority, firm, OPERATOR)
-                for role in _STAFF:
-                    people.add_member(_address(role, slug), firm, role, OPERATOR)
+                for person, role in STAFF.items():
+                    people.add_member(address(person, slug), firm, role, OPERATOR)
                 deployments.add_assistant(
                     firm, "scripted", OPERATOR, model="scripted:demo", system_prompt=SYSTEM_PROMPT
                 )
@@ -107,11 +102,12 @@ def _firm(slug: str, authority: Authority, say: Callable[[str], None]) -> Firm:
             f"Certifying the scripted assistant of {firm.name} (fictional), and writing {DAYS} days of history"
         )
         signer.sign(firm)
-        scripted = certification.certify_assistant(deployments.find_deployment(firm, "scripted"), OPERATOR)
-    officer = authorise(people.find_person(_address(Role.OFFICER, slug)), slug, Permission.WORK_CASES)
-    History(scripted, deployments.find_deployment(firm, "telephone"), officer).write(start)
+        certification.certify_assistant(deployments.find_deployment(firm, "scripted"), OPERATOR)
+    stage = Stage(firm, supervisor, now)
+    write_history(stage)
     if slug == US_FIRM:
-        write_notices(deployments.find_deployment(firm, "telephone"), officer)
+        write_notices(stage.telephone, stage.officer)
+    signer.sign(firm)
     verify_and_record(firm, OPERATOR)
     return firm
 

@@ -20,7 +20,7 @@ def test_the_demo_seeds_a_varied_history_once_and_its_logins_work(database):
             assert set(Turn.objects.values_list("decision", flat=True)) == set(Decision)
             assert set(Case.objects.values_list("status", flat=True)) == set(Case.Status)
         assert (firm.fictional, verify(firm).ok) == (True, True)
-    assert set(demo.logins) == {"admin", "officer", "engineer", "supervisor"}
+    assert set(demo.logins) == {"admin", "officer", "reviewer", "engineer", "supervisor"}
     assert all(
         Person.objects.get(email=email).check_password(demo.password) for email in demo.logins.values()
     )
