@@ -31,6 +31,7 @@ from supervisors import case_export, case_search, cases
 from supervisors.case_filters import Filters, statuses
 from supervisors.deadlines import DEFAULT_HOURS, deadlines_of, set_deadlines
 from supervisors.models import Case, CaseVerdict
+from supervisors.policy.precedents import case_ids
 
 _CASE = record(
     {"id": STRING, "reference": STRING, "index": INTEGER, "status": one_of(Case.Status), "reason": STRING}
@@ -108,13 +109,14 @@ def release(request: Request, access: Access, id: UUID) -> Response:
     return Response(shown(cases.release(access, id)))
 
 
-@documented("decide_case", {200: _CASE}, record(_DECISION))
+@documented("decide_case", {200: _CASE}, record(_DECISION, {"relied_on": list_of(STRING)}))
 @api_view(["POST"])
 @authorised(Permission.WORK_CASES)
 def decide(request: Request, access: Access, id: UUID) -> Response:
-    """While `awaits_review` is true, the verdict does not stand."""
+    """While `awaits_review` is true, the verdict does not stand. `relied_on` lists precedents, by case id."""
     case, body = access.get(Case, id=id), Fields(request.data)
-    return Response(shown(cases.decide(access, case.id, _verdict(body), body.words("reason"))))
+    relied_on = case_ids(body.source.get("relied_on"))
+    return Response(shown(cases.decide(access, case.id, _verdict(body), body.words("reason"), relied_on)))
 
 
 @documented("assign_case", {200: _CASE}, record({}, {"assignee": STRING}))

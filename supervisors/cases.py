@@ -9,6 +9,7 @@ from uuid import UUID, uuid4
 from django.db.models import Q, QuerySet
 
 from gateway.engine.codes import RIGHTS, Reason
+from gateway.precedents.index import withdraw
 from gateway.recording import Escalation
 from ledger import clock
 from ledger.access.authorise import SYSTEM, Access, Permission
@@ -21,6 +22,8 @@ from ledger.proofs.leaves import timestamp
 from supervisors.case_filters import Filters
 from supervisors.deadlines import deadlines_of
 from supervisors.models import Case, CaseVerdict
+from supervisors.policy.advice import questions_of
+from supervisors.policy.precedents import Deciding, set_precedents
 
 CLAIM_LASTS = timedelta(minutes=30)
 MAX_REASON = 10_000
@@ -139,14 +142,16 @@ def comment(access: Access, case_id: UUID, text: str) -> Case:
     return case
 
 
-def decide(access: Access, case_id: UUID, verdict: CaseVerdict, reason: str) -> Case:
-    """A case that nobody holds may be decided at once."""
+def decide(
+    access: Access, case_id: UUID, verdict: CaseVerdict, reason: str, relied_on: Collection[UUID] = ()
+) -> Case:
+    """A case that nobody holds may be decided at once. `relied_on` names precedents, by their cases' ids."""
     with firm_scope(access.firm):
         case = _workable(access, case_id)
         _check_words("reason", reason)
         if case.claimed_by_id == access.person.id and not case.is_claimed:
             raise Conflict("Your claim has expired. Claim the case again, then decide.", code="claim_expired")
-        _decide(access, [case], verdict, reason, bulk=None)
+        _decide(access, [case], verdict, reason, bulk=None, relied_on=relied_on)
     return case
 
 
@@ -193,7 +198,9 @@ def review(access: Access, case_id: UUID, agreed: bool, reason: str, decision: i
         case.review = Case.Review.AGREED
         notes = _Notes(access, [case])
         _record(access, case, notes.draft(case, "case.reviewed", {"reason": reason}, agreed=agreed))
-        if not agreed:
+        if agreed:
+            set_precedents(access.firm, questions_of(access.firm, [case]), clock.now())
+        else:
             _reopen(access, case, reason)
     return case
 
@@ -209,14 +216,22 @@ def reopen(access: Access, case_id: UUID, reason: str) -> Case:
     return case
 
 
-def _decide(access: Access, cases: list[Case], verdict: CaseVerdict, reason: str, bulk: UUID | None) -> None:
+def _decide(
+    access: Access,
+    cases: list[Case],
+    verdict: CaseVerdict,
+    reason: str,
+    bulk: UUID | None,
+    relied_on: Collection[UUID] = (),
+) -> None:
     if verdict not in CaseVerdict.values:
         raise Invalid("Choose a verdict.", param="verdict")
     notes, drafts = _Notes(access, cases), []
+    deciding = Deciding(access.firm, cases, verdict, relied_on)
     for case in cases:
         case.review = Case.Review.PENDING if needs_review(case.reason, verdict, bulk=bool(bulk)) else ""
         facts = {"verdict": verdict, "bulk": bulk and str(bulk), "second_review": case.awaits_review}
-        drafts.append(notes.draft(case, "case.decided", {"reason": reason}, **facts))
+        drafts.append(notes.draft(case, "case.decided", {"reason": reason}, **facts, **deciding.facts(case)))
     for case, entry in zip(cases, append_all(access.firm, access.actor, drafts), strict=True):
         case.status, case.verdict, case.decided_by = Case.Status.DECIDED, verdict, access.person
         case.decided_at, case.decision_index, case.bulk = entry.time, entry.index, bulk
@@ -229,11 +244,13 @@ def _decide(access: Access, cases: list[Case], verdict: CaseVerdict, reason: str
     Case.objects.bulk_create(
         cases, update_conflicts=True, unique_fields=["id"], update_fields=changed.split()
     )
+    deciding.done(clock.now())
 
 
 def _reopen(access: Access, case: Case, reason: str) -> None:
     firm = access.firm
     case.due_at = deadlines_of(firm).due_at(clock.now(), case.reason, firm.zone, vulnerable=case.vulnerable)
+    withdraw(firm, case.id, clock.now())
     case.status, case.verdict, case.review = Case.Status.OPEN, "", ""
     case.decided_by = case.decided_at = case.decision_index = case.bulk = None
     notes = _Notes(access, [case])

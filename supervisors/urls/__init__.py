@@ -8,6 +8,7 @@ from supervisors.urls import (
     desk,
     engineering,
     notices,
+    policy,
     portal,
     reporting,
     review,
@@ -16,7 +17,7 @@ from supervisors.urls import (
 from supervisors.views import navigation
 from supervisors.views.pages import Screen
 
-_AREAS = administration, analyst, desk, engineering, notices, portal, reporting, review, webhooks
+_AREAS = administration, analyst, desk, engineering, notices, policy, portal, reporting, review, webhooks
 
 firm_routes = [route for area in _AREAS for route in area.firm_routes]
 urlpatterns = [

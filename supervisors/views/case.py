@@ -22,10 +22,12 @@ from ledger.reading import reveal
 from ledger.rest.fields import Fields
 from supervisors import cases
 from supervisors.models import Case, CaseVerdict
+from supervisors.policy.precedents import case_ids
 from supervisors.views import case_notice, replies
 from supervisors.views.case_history import history
 from supervisors.views.evidence import Evidence
 from supervisors.views.pages import Unmasking, address, page, typed
+from supervisors.views.policy import case as adviser
 
 EARLIER_TURNS = 10
 # What each action takes from the form, its text last.
@@ -79,7 +81,8 @@ def decide(request: HttpRequest, access: Access, id: UUID) -> HttpResponseBase:
         if typed(request, "verdict") not in CaseVerdict.values:
             raise Invalid("Choose a verdict.", param="verdict")
         verdict = CaseVerdict(typed(request, "verdict"))
-        case = cases.decide(access, id, verdict, typed(request, "reason"))
+        relied_on = case_ids(request.POST.getlist("relied_on"))
+        case = cases.decide(access, id, verdict, typed(request, "reason"), relied_on)
         then = " It stands once someone else has agreed." if case.awaits_review else ""
         messages.success(request, f"Case {case.reference} is decided: {verdict.label.lower()}.{then}")
 
@@ -176,6 +179,7 @@ def _page(
             if action not in offered and draft.get(names[-1])
         ],
         "problem": problem,
+        **adviser.context(request, access, case, steps.get(case.decision_index or -1)),
     }
     indexes = [*earlier, case.index, *(index for index, step in steps.items() if step.sealed)]
     notice_part = case_notice.Part(access, case)

@@ -37,6 +37,11 @@ SECTIONS = {
         Tab("Findings", "findings", Permission.READ_LOG),
         Tab("Working notes", "notes", Permission.SUPERVISE),
     ),
+    "Policy": (
+        Tab("Policies", "policies", Permission.READ_LOG),
+        Tab("Evidence", "policy_evidence", Permission.READ_LOG),
+        Tab("Precedents", "precedents", Permission.READ_LOG),
+    ),
     "Record": (
         Tab("Overview", "overview", Permission.READ_LOG),
         Tab("Outcomes", "outcomes", Permission.READ_LOG),

@@ -14,6 +14,7 @@ _NAMES = (
     "desk",
     "engineering",
     "notices",
+    "policy",
     "portal",
     "reporting",
     "review",
