@@ -25,7 +25,7 @@ PRESETS: dict[str, tuple[int, int | None]] = {
     "five_years": (1827, 1827),
     "six_years": (2192, 2192),
 }
-# A prompt or a policy is the firm's own text, and certificates and rulings are read against it.
+# A prompt, policy or catalogue is the firm's own text, and certificates, rulings and notices are read against it.
 _NEVER_EXPIRES = (
     "notice.catalogue",
     "assistant.configured",

@@ -159,12 +159,20 @@ class _Loader(yaml.BaseLoader):
     """Every scalar stays text, so that the code `no` is not false, nor the version 1.10 a number."""
 
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> Any:
-        return _unique(self.construct_pairs(node, deep=True))  # type: ignore[no-untyped-call]
+        pairs = [(self.construct_object(key, deep=True), self._member(value)) for key, value in node.value]
+        return _unique(pairs)
+
+    def _member(self, node: yaml.Node) -> Any:
+        """But `unit: null` must not print as a unit."""
+        is_null = isinstance(node, yaml.ScalarNode) and not node.style and node.value.lower() in ("null", "~")
+        return None if is_null else self.construct_object(node, deep=True)
 
 
 def _parsed(text: str) -> object:
     if len(text) > MAX_BYTES:
         raise TooLarge(f"The catalogue is over {MAX_BYTES:,} characters long.")
+    if not text.strip():
+        raise Invalid("The catalogue is empty.")
     try:
         if text.lstrip().startswith("{"):
             return json.loads(text, object_pairs_hook=_unique, parse_int=str, parse_float=str)

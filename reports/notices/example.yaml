@@ -1,4 +1,5 @@
-# A fictional lender's catalogue. Put in your own names, addresses and factors, and remove "fictional".
+# A fictional lender's catalogue. Put in your own names,
+# addresses and factors, and remove "fictional".
 version: example-1
 fictional: true
 creditor:
@@ -6,13 +7,15 @@ creditor:
   address:
     - 100 Example Street
     - Anytown, ST 00000
-# Appendix A to 12 CFR part 1002 says which agency, at which address, a creditor must name.
+# Appendix A to 12 CFR part 1002 says which agency, at which
+# address, a creditor must name.
 agency:
   name: the Example Federal Agency (fictional)
   address:
     - 200 Example Avenue
     - Washington, DC 00000
-# Factors that stand for a prohibited basis under another name. A decision that rests on one gets no notice.
+# Factors that stand for a prohibited basis under another name.
+# A decision that rests on one gets no notice.
 prohibited:
   - benefit_income
 factors:

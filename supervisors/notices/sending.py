@@ -24,7 +24,7 @@ from supervisors.notices.links import workable
 from supervisors.notices.models import Cause, Notice, State
 from supervisors.notices.voiding import pending, void
 from supervisors.replies.models import Reply
-from supervisors.replies.topics import about_case, facts_of, reply_ended
+from supervisors.replies.topics import about_case, embargo, facts_of, reply_ended
 
 FORMATS = {"pdf": "application/pdf", "txt": "text/plain; charset=utf-8"}
 
@@ -119,8 +119,8 @@ def _payload(delivery: Delivery) -> dict[str, Any]:
     case = notice.case
     if str(notice.reply_id) != delivery.subject:
         raise Withdrawn("The notice has been sent again since, or by other means.")
-    if case.awaits_review:
-        raise Withdrawn("The case awaits a second review. The notice can be sent again after it.")
+    if held := embargo(case):
+        raise Withdrawn(str(held))
     try:
         stored, pdf = _cleared(notice), checking.pdf_of(notice)
     except Conflict as problem:

@@ -11,7 +11,8 @@ from supervisors.models import Case
 from supervisors.notices.models import Link, Notice, State
 
 _OF_A_NOTICE = models.Case(
-    When(delivered_at__isnull=False, then=Value(State.DELIVERED.value)),
+    # What went out for another record, or for one since revised, does not answer this one.
+    When(delivered_at__isnull=False, then=Value(State.WAITING.value)),
     When(~Q(voided=""), then=Value(State.VOIDED.value)),
     When(reply=None, then=Value(State.APPROVED.value)),
     When(reply__delivery__status=Delivery.Status.FAILED, then=Value(State.FAILED.value)),
@@ -20,15 +21,18 @@ _OF_A_NOTICE = models.Case(
 
 
 def with_state(cases: QuerySet[Case]) -> QuerySet[Case]:
-    """Gives each a `notice_state`. A notice that went out for a record since revised still needs correcting."""
+    """Gives each a `notice_state`."""
     link = Link.objects.filter(case=OuterRef("pk"))
-    latest = Notice.objects.filter(case=OuterRef("pk")).order_by("-index")
-    current = latest.filter(Q(delivered_at=None) | Q(record_index=OuterRef("record_index")))
-    unwritten = models.Case(
-        When(Exists(link), then=Value(State.WAITING.value)), default=Value(State.NO_RECORD.value)
+    notices = Notice.objects.filter(case=OuterRef("pk"))
+    told = notices.filter(record_index=OuterRef("record_index"), delivered_at__isnull=False)
+    latest = notices.order_by("-index").values(state=_OF_A_NOTICE)[:1]
+    state = models.Case(
+        When(Exists(told), then=Value(State.DELIVERED.value)),
+        When(Exists(link), then=Coalesce(Subquery(latest), Value(State.WAITING.value))),
+        default=Value(State.NO_RECORD.value),
     )
     return cases.annotate(record_index=Subquery(link.values("record__index"))).annotate(
-        notice_state=Coalesce(Subquery(current.values(state=_OF_A_NOTICE)[:1]), unwritten),
+        notice_state=state,
         notice_due_at=Subquery(link.values("record__due_at")),
     )
 

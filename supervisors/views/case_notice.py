@@ -48,7 +48,7 @@ class Part:
     @property
     def indexes(self) -> list[int]:
         """The entries whose text it shows, for the page to reveal."""
-        return [self.record.index, *(notice.index for notice in self.notices[-1:])] if self.record else []
+        return [self.record.index, *(notice.index for notice in self.notices)] if self.record else []
 
     def context(self, request: HttpRequest, texts: Mapping[int, Mapping[str, str]] | None) -> dict[str, Any]:
         """`texts` is None while they are masked."""
@@ -68,7 +68,13 @@ class Part:
             "typed": {name: typed(request, name) for name in ("application", "variant")},
         }
         if state not in (State.NO_RECORD, State.WAITING, State.VOIDED):
-            *shown["earlier"], shown["notice"] = self.notices
+            told = [
+                n
+                for n in self.notices
+                if n.delivered_at and self.record and n.record_index == self.record.index
+            ]
+            shown["notice"] = (told or self.notices)[-1]
+            shown["earlier"] = [notice for notice in self.notices if notice != shown["notice"]]
             shown["has_endpoint"] = subscribers(access.firm, sending.NOTICE).exists()
         if self.record and texts is not None:
             with suppress(KeyError, ValueError):

@@ -271,6 +271,21 @@ def test_a_failed_notice_can_be_sent_by_other_means_and_corrected_later(cast, en
     )
 
 
+def test_linking_back_to_a_record_shows_the_notice_that_it_had(cast):
+    first = approved(cast)
+    case_id, officer = first.case_id, cast.access("officer")
+    step(cast, case_id, "send", channel="elsewhere")
+    post(cast, id="APP-2")
+    assert step(cast, case_id, "link", application="APP-2").json()["status"] == "waiting"
+    approving.approve(officer, case_id, approving.drafts(officer, first.case)[1][0])
+
+    assert step(cast, case_id, "link", application="APP-1001").json()["status"] == "delivered"
+    assert (
+        cast.browser("officer").get(f"/firms/{cast.slug}/cases/{case_id}").context["notices"]["notice"]
+        == first
+    )
+
+
 def test_erasure_reaches_the_record_the_notice_and_its_pdf(cast, endpoint):
     notice = approved(cast)
     step(cast, notice.case_id, "send")

@@ -121,7 +121,7 @@ def test_a_bad_record_is_refused_by_the_name_of_its_field(changes, param):
         ("none: no account", "none: no account as a foreign worker", "codes.none holds “foreign”"),
         ("  annual_income:", "  marital_status:", "is a prohibited basis"),
         ("  annual_income:", "  debt_to_income:", "'debt_to_income' twice"),
-        ("subject: income", "subject: income: yearly", "not valid YAML at line 26"),
+        ("subject: income", "subject: income: yearly", "not valid YAML at line 29"),
         ("subject: income", "subject: &a [&b x, *b]", "alias"),
     ],
 )
@@ -143,6 +143,11 @@ def test_yaml_does_not_reinterpret_a_code_or_a_version():
         "1.10",
         "no account",
     )
+
+
+def test_a_null_unit_is_no_unit():
+    read = parse_catalogue(example_source().replace('unit: "%"', "unit: null"))
+    assert read["factors"]["debt_to_income"]["value"] == {"kind": "number"}
 
 
 def test_the_format_page_holds_the_frame():
