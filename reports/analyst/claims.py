@@ -74,7 +74,7 @@ _RATIO = re.compile(
 # "One" as a pronoun. "One of 79" and "the one escalation" are still counts.
 _PRONOUN = re.compile(
     r"\b(?:no|this|that|which|each|any|previous|earlier|later|new|old)[ -]one\b"
-    r"|\bone (?:another|of (?:the|these|those)\b(?! \d))",
+    r"|(?<!only )(?<!just )\bone (?:another|of (?:the|these|those)\b(?! \d| turn| case| escalat| refus| repair))",
     re.IGNORECASE,
 )
 _RANGE = re.compile(r" ?(?:[-–—]|to) ?")
@@ -152,6 +152,9 @@ def _numbering(text: str) -> Iterator[tuple[int, int]]:
 
 def _labelled(text: str, labels: Collection[str]) -> Iterator[tuple[int, int]]:
     for label in map(_plain, labels):
+        # Otherwise a product named "days" would turn "30 days" into a count.
+        if not (_NUMBER.search(label) or _RATIO.search(label) or any(c.isnumeric() for c in label)):
+            continue
         forms = [re.escape(f"{opening}{label}{closing}") for opening, closing in map(tuple, _QUOTES)]
         # Bare, a label that is only a number could not be told from a claim.
         bare = _UNITS[Unit.POINTS].sub("", _UNITS[Unit.PERCENT].sub("", _NUMBER.sub("", label)))

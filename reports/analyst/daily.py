@@ -30,6 +30,10 @@ class Span:
     last: date | None
     counts: Counter[str]
 
+    @property
+    def in_words(self) -> str:
+        return " to ".join(f"{day.day} {day:%b %Y}" for day in dict.fromkeys((self.first, self.last)) if day)
+
 
 class Daily:
     def __init__(self, labels: Mapping[str, str], zone: ZoneInfo) -> None:

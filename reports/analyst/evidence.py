@@ -116,7 +116,7 @@ class _Writer:
     ) -> _Group:
         first, last = span.first or self.asked.first, span.last or self.asked.last
         days = {name: day.isoformat() for name, day in (("from", first), ("to", last)) if day}
-        name = self._named(labels) + (f", {span.first} to {span.last}" if span.first else "")
+        name = self._named(labels) + (f", {span.in_words}" if span.first else "")
         # In an address, a space stands for an empty label.
         query = days | {by: label or " " for by, label in labels.items()}
         return _Group(name, query, span.counts if counts is None else counts)
@@ -209,7 +209,8 @@ class _Writer:
         points = self.sheet.figure(
             Unit.POINTS,
             difference,
-            f"{'Rise' if difference > 0 else 'Fall'} in the share {measure}, from ({before.name}) to ({after.name})",
+            f"{'Rise' if difference > 0 else 'Fall'} in the share {measure}. "
+            f"Before: {before.name}. After: {after.name}",
             Rows({**after.rows(measure).query, "from": before.query["from"]}),
         )
         is_clear = p_value(*(g.counts[name] for g in (before, after) for name in (measure, "turns"))) < LEVEL

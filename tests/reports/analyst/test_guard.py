@@ -11,7 +11,7 @@ from tests.reports.analyst.history import evidence
 # 12 of 80 (15.00%), then 30 of 79 (37.97%): up 22.97 points on 2026-05-11. Overall 42 of 159, 19.7% to 34.0%.
 VULNERABLE = evidence()({"vulnerable": "yes"})
 PRODUCTS = evidence()({"by": "product"})
-EXTREMES = Sheet(labels={"38.97%"})
+EXTREMES = Sheet(labels={"38.97%", "days"})
 for unit, value in (
     (Unit.COUNT, "1234"),
     (Unit.POINTS, "-3.50"),
@@ -67,7 +67,7 @@ def test_a_figure_is_recognised_however_it_is_written(text, numbers):
         ("£30, 30k, 30 million, 30 times, 30 days", ["£30", "30k", "30 million", "30 times", "30 days"]),
         ("It doubled: twice as many, nearly half, a third.", ["doubled", "twice", "half", "a third"]),
         ("Thirty-one turns, dozens more, two thirds", ["Thirty-one", "dozens", "two thirds"]),
-        ("Only one turn", ["one"]),
+        ("Only one turn, just one of these, one of the cases", ["one"] * 3),
         ("٣٨٫٩٧٪, 三十, ½, 30², 12e30", ["٣٨٫٩٧٪", "三十", "½", "30²", "12e30"]),
         ("12\u200b30 or 12\u030130 or 12**30 or 12\u202e30", ["1230"] * 4),
         ("2026-05-12, 12 May, June 2026, in 2025", ["2026-05-12", "12 May", "June 2026", "2025"]),
@@ -98,7 +98,7 @@ def test_every_other_hundredth_of_a_percent_is_marked():
 def test_a_true_number_in_a_false_sentence_passes_and_its_source_gives_it_away():
     checked = check("Before the change, 26.42% were escalated.", [VULNERABLE])
     assert checked.ungrounded == []
-    assert checked.marks[0].sources[0].means.endswith("vulnerable customers, 2026-05-02 to 2026-05-20")
+    assert checked.marks[0].sources[0].means.endswith("vulnerable customers, 2 May 2026 to 20 May 2026")
 
 
 def test_of_equal_figures_the_source_is_the_one_beside_the_sentences_other_numbers():
