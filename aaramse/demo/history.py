@@ -1,6 +1,6 @@
 """The parts that make up each fictional firm's last weeks."""
 
-from aaramse.demo import casework, customers, oversight
+from aaramse.demo import casework, customers, oversight, policy
 from aaramse.demo.stage import Stage
 from reports.schedules.calendars import Cadence
 
@@ -18,6 +18,7 @@ def busy(stage: Stage) -> None:
         casework.failed_reply(stage),
         casework.mortgage_pattern(stage),
         casework.erasure(stage),
+        policy.pension_permission(stage),
         oversight.checkpoints(stage),
         oversight.witness(stage),
         oversight.samples(stage),

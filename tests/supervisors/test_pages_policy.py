@@ -123,12 +123,12 @@ def test_a_conflict_is_shown_until_an_item_is_corrected(cast, officer):
     url = f"/firms/{cast.slug}/policy-evidence"
     evidence(cast)
     wrong = evidence(cast, holds=False, issuer="Legal", until="2090-06-30")
-    assert "Issuers conflict" in words(cast.browser("supervisor").get(url))
+    assert "In conflict" in words(cast.browser("supervisor").get(url))
     page = press(
         officer, officer.get(url, {"correct": wrong.id}), do="record", subject="No good", note="Kept"
     )
     assert (page.status_code, Filled(page).fields["note"]) == (400, ["Kept"])
     page = press(officer, page, do="record", subject="licence", holds="yes")
-    assert "Issuers conflict" not in words(page)
+    assert "In conflict" not in words(page)
     right = book_of(cast.firm).records.evidence[-1]
     assert (right.replaces, right.effective_at, right.until) == (wrong.id, wrong.effective_at, wrong.until)

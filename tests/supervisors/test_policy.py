@@ -8,12 +8,15 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from aaramse.demo.policy import write_policy_story
+from aaramse.demo.policy import pension_permission
+from aaramse.demo.stage import STAFF, Stage
+from gateway.deployments import add_assistant
 from gateway.engine.codes import Decision
 from gateway.policy.records import Standing
 from gateway.precedents.index import precedent_of
 from gateway.scripted import EXAMPLES
 from ledger import clock
+from ledger.access.authorise import OPERATOR
 from ledger.erasure.erase import erase_customer
 from ledger.problems import Conflict, Invalid
 from supervisors import cases
@@ -46,23 +49,29 @@ def case_page(cast, case, role="officer"):
 
 
 def test_a_pension_question_is_escalated_before_a_permission_and_repaired_after_it(cast):
+    cast.assistant = add_assistant(cast.firm, "scripted", OPERATOR, model="scripted:demo").assistant
+    add_assistant(cast.firm, "telephone", OPERATOR)
     cast.assume_certified()
-    before, after = write_policy_story(cast.deployment, cast.access("officer"), cast.access("admin"))
+    for name, role in STAFF.items():
+        cast.person(role, name)
+    stage = Stage(cast.firm, cast.person("supervisor").email, clock.now() + timedelta(days=10))
+    stage.play(pension_permission(stage))
 
-    assert before.texts["query"] == after.texts["query"]
-    assert [(t.facts["decision"], t.facts["policy"]["clause"]) for t in (before, after)] == [
+    assert list(stage.questions.values()) == [PENSION] * 2
+    assert [(leaf.facts["decision"], leaf.facts["policy"]["clause"]) for leaf in cast.leaves("turn")] == [
         ("escalated", "uk-information@1#pensions-otherwise"),
         ("repaired", "uk-information@1#pensions-with-permission"),
     ]
     [case] = cast.rows(Case)
-    for role in ("officer", "supervisor"):
-        page = words(case_page(cast, case, role))
-        assert "The adviser proposes: Refer to an adviser" in page
-        assert re.search("does not hold In force.*This question was asked.*holds Not yet in force", page)
-        assert "If it were asked today: The assistant may answer" in page
-    assert cast.rows(Case)[0].status == "open"
-    repairs = [example.question for example in EXAMPLES if example.decision is Decision.REPAIRED]
-    assert {ask(cast, question)["decision"] for question in repairs} == {"repaired"}
+    with clock.stopped_at(stage.now):
+        for role in ("officer", "supervisor"):
+            page = words(case_page(cast, case, role))
+            assert "The adviser proposes: Refer to an adviser" in page
+            assert re.search("does not hold In force.*This question was asked.*holds Not yet in force", page)
+            assert "If it were asked today: The assistant may answer" in page
+        assert cast.rows(Case)[0].status == "open"
+        repairs = [example.question for example in EXAMPLES if example.decision is Decision.REPAIRED]
+        assert {ask(cast, question)["decision"] for question in repairs} == {"repaired"}
 
 
 def test_a_backdated_version_changes_what_is_known_now_and_not_what_was_known_then(cast):
@@ -168,6 +177,9 @@ def test_agreeing_precedents_suggest_a_clause_that_starts_a_draft(cast):
     page = words(cast.browser("officer").get(f"/firms/{cast.slug}/policies/new?case={case.id}&as=yaml"))
     assert "id: pensions-permit effect: permit" in page
     assert all(other.reference in page for other in made[:3])
+
+    adopt(cast, on_pensions("refer"))
+    assert "Start a draft from it" not in words(case_page(cast, case))
 
     for _ in range(3):
         decided(cast, "refusal_correct", PROHIBITED)

@@ -52,7 +52,9 @@ def context(request: HttpRequest, access: Access, case: Case, decision: Leaf | N
     telling = _Telling(
         access, book, question, {name: document for name, (_, document) in found.items()}, texts
     )
-    today, draft = book.stance(question.situation, book.now), now.advice.draft
+    today = book.stance(question.situation, book.now)
+    # A clause that has been approved since has filled the gap.
+    draft = None if today and today.clause else now.advice.draft
     decided = decision.facts if decision else {}
     return {
         "adviser": {

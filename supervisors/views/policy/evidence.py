@@ -60,7 +60,7 @@ def record(request: HttpRequest, access: Access) -> HttpResponseBase:
 
 def _summary(reading: Reading) -> Tag:
     if reading.conflicts:
-        return Tag("Issuers conflict", "bad")
+        return Tag("In conflict", "bad")
     if not reading.items:
         return Tag("Nothing in force", "warn")
     return Tag("Holds" if reading.items[0].holds else "Does not hold", "info")
