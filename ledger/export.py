@@ -62,7 +62,9 @@ PACK.zip is this file, or "." for the folder.
 KEY is the log's verifier key. Get it by another way than this pack.
 EARLIER_CHECKPOINT is the file "checkpoint" of an earlier pack. Keep this pack's for next time.
 
-Without those two options the check still runs, and says what it has not proved.
+To check a report as well, add --report and its JSON, Markdown or PDF file.
+
+Without --key and --since the check still runs, and says what it has not proved.
 Exit 0: every check held. 1: a check failed, and the first bad entry is named. 2: bad input.
 
 Whoever made this pack could have changed its copy of the verifier. Read it before you run it, or use
@@ -101,13 +103,16 @@ class Pack:
 
     def _small_members(self) -> dict[str, str | bytes]:
         firm, text = self.firm.slug, self.text
-        sources = sorted(Path(verifier.__file__).parent.glob("*.py"))
+        folder = Path(verifier.__file__).parent
+        sources = sorted(path for path in folder.rglob("*") if path.suffix in (".py", ".txt", ".json"))
         return {
             "manifest.json": json.dumps({"format": 1, "firm": firm, "text": text}) + "\n",
             "checkpoint": self.checkpoint.note,
             "README.txt": _README.format(firm=firm, size=self.checkpoint.size, text=text),
             "verify.py": _LAUNCHER,
-            **{f"verifier/{source.name}": source.read_bytes() for source in sources},
+            **{
+                f"verifier/{source.relative_to(folder).as_posix()}": source.read_bytes() for source in sources
+            },
         }
 
     def _large_members(self) -> dict[str, Iterator[bytes]]:

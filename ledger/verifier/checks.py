@@ -12,6 +12,7 @@ from .leaves import firm_of, read_leaf
 from .meaning import Meaning
 from .notes import Checkpoint, Key
 from .pack import ZIP_ERRORS, Manifest, Pack
+from .report import Report, check_offline
 from .results import Broken, Check, Result, Unreadable, quoted
 from .sidecar import verify_sidecar_log
 from .texts import Texts
@@ -19,10 +20,12 @@ from .texts import Texts
 T = TypeVar("T")
 
 
-def verify(path: Path, key: Key | None = None, since: Checkpoint | None = None) -> Result:
+def verify(
+    path: Path, key: Key | None = None, since: Checkpoint | None = None, report: Report | None = None
+) -> Result:
     """Checks a pack, the folder that it was unzipped to, or a sidecar log. Raises only `Unreadable`."""
     try:
-        result = _verify(path, key, since)
+        result = _verify(path, key, since, report)
     except Unreadable as error:
         raise Unreadable(f"{path}: {error}") from None
     except OSError as error:
@@ -31,22 +34,31 @@ def verify(path: Path, key: Key | None = None, since: Checkpoint | None = None) 
     return result
 
 
-def _verify(path: Path, key: Key | None, since: Checkpoint | None) -> Result:
+def _verify(path: Path, key: Key | None, since: Checkpoint | None, report: Report | None) -> Result:
     if path.is_dir():
-        return _verify_pack(Pack.of_folder(path), key, since)
+        return _verify_with(Pack.of_folder(path), key, since, report)
     with path.open("rb") as file:
         if file.peek(2).startswith(b"PK"):
             try:
                 archive = zipfile.ZipFile(file)
             except ZIP_ERRORS:
                 raise Unreadable("a ZIP file that is damaged or was cut short") from None
-            return _verify_pack(Pack.of_archive(archive), key, since)
+            return _verify_with(Pack.of_archive(archive), key, since, report)
+        if report:
+            raise Unreadable("not an evidence pack, and a report can be checked against nothing else")
         result = verify_sidecar_log(file)
     # Ignoring these would let an unsigned file pass for a pack that the key vouches for.
     if key:
         result.fail(Check.SIGNATURE, None, "A sidecar log is not signed, so no key can vouch for it.")
     if since:
         result.fail(Check.SINCE, None, "A sidecar log has no tree to compare with a checkpoint.")
+    return result
+
+
+def _verify_with(pack: Pack, pinned: Key | None, since: Checkpoint | None, report: Report | None) -> Result:
+    result = _verify_pack(pack, pinned, since)
+    if report:
+        check_offline(result, pack, report)
     return result
 
 

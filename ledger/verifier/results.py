@@ -29,7 +29,7 @@ _CAUSES = (Check.PACK, Check.LEAF, Check.CHAIN)
 
 
 class Unreadable(Exception):
-    """The input is not a pack, a sidecar log, a key or a checkpoint, so nothing was checked."""
+    """The input is not a pack, a sidecar log, a key, a checkpoint or a report, so nothing was checked."""
 
 
 class Broken(Exception):
@@ -38,7 +38,7 @@ class Broken(Exception):
 
 @dataclass(frozen=True)
 class Finding:
-    check: Check
+    check: StrEnum
     index: int | None
     detail: str
 
@@ -60,11 +60,13 @@ class Result:
         self.size = 0
         self.origin: str | None = None
         self.key: str | None = None
+        # Which report was checked against the pack, if one was, and what was checked of it.
+        self.report: dict[str, Any] | None = None
         self.not_proved: list[Limit] = []
-        self._first: dict[Check, Finding] = {}
-        self._failures: Counter[Check] = Counter()
+        self._first: dict[StrEnum, Finding] = {}
+        self._failures: Counter[StrEnum] = Counter()
 
-    def fail(self, check: Check, index: int | None, detail: str, count: int = 1) -> None:
+    def fail(self, check: StrEnum, index: int | None, detail: str, count: int = 1) -> None:
         self._failures[check] += count
         first = self._first.get(check)
         if first is None or (index is not None and (first.index is None or index < first.index)):
@@ -80,11 +82,12 @@ class Result:
     @property
     def findings(self) -> list[Finding]:
         ordered = sorted(
-            self._first.values(), key=lambda f: (f.check not in _CAUSES, f.index is None, f.index)
+            self._first.values(),
+            key=lambda f: (not isinstance(f.check, Check), f.check not in _CAUSES, f.index is None, f.index),
         )
         return [Finding(f.check, f.index, f.detail + self._more(f.check)) for f in ordered]
 
-    def _more(self, check: Check) -> str:
+    def _more(self, check: StrEnum) -> str:
         more = self._failures[check] - 1
         return f" This check failed {counted(more, 'more time', 'more times')}." if more else ""
 
@@ -97,6 +100,7 @@ class Result:
             "format": self.format,
             "origin": self.origin,
             "key": self.key,
+            "report": self.report,
         }
 
 
