@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator
 from dataclasses import asdict, dataclass
+from functools import partial
 from uuid import UUID
 
 from ledger import clock
@@ -15,7 +16,7 @@ from ledger.proofs.merkle import Frontier, leaf_hash
 from ledger.proofs.notes import NoteError, TreeHead, VerifierKey
 from ledger.reading import entries, texts_of
 from ledger.verification import MAX_FINDINGS, verify_and_record
-from reports import recount
+from ledger.verifier.report import check_drafted
 from reports.excerpts import QUOTED, excerpts_of
 from reports.figures.completeness import predecessor
 from reports.figures.counting import Figures, figures_of
@@ -49,11 +50,13 @@ def draft(
     `zone` is the firm's unless given. `supersedes` is an issued report that this one replaces.
     """
     snapshot = _snapshot(firm, actor, period, id, zone or firm.time_zone, supersedes)
-    files = {format: FORMS[format].render(snapshot) for format in formats}
-    leaves = _leaves(firm, snapshot.integrity.size)
-    if faults := recount.faults(leaves, period.start, period.end, files):
-        raise Unavailable(f"The report failed its second check: {'; '.join(faults)}.", code="report_unsound")
-    return Drafted(snapshot, files)
+    # The verifier reads what a report claims from its JSON.
+    files = {format: FORMS[format].render(snapshot) for format in dict.fromkeys([*formats, "json"])}
+    result = check_drafted(files, partial(_leaves, firm, snapshot.integrity.size), partial(_texts, firm))
+    if not result.ok:
+        faults = " ".join(finding.worded for finding in result.findings)
+        raise Unavailable(f"The report failed its second check. {faults}", code="report_unsound")
+    return Drafted(snapshot, {format: files[format] for format in formats})
 
 
 def _snapshot(
@@ -72,9 +75,9 @@ def _snapshot(
         head = Log.objects.get(firm=firm)
     size = checkpoint.size if checkpoint else verification.size
     tree = Frontier()
-    figures = figures_of(
-        _hashed(_leaves(firm, size), tree), period, zone, predecessor(_issued(firm, size), period)
-    )
+    # In a broken log, an entry's stored kind may not be its leaf's.
+    earlier = _issued(firm, size) if verification.ok else (leaf for _, leaf in _leaves(firm, size))
+    figures = figures_of(_hashed(_leaves(firm, size), tree), period, zone, predecessor(earlier, period))
     findings = tuple(Fault(**asdict(finding)) for finding in verification.findings)
     if checkpoint and not findings and not _signs(checkpoint, head, tree):
         findings = (
@@ -127,9 +130,10 @@ def _issued(firm: Firm, size: int) -> Iterator[bytes]:
 
 def _excerpts(firm: Firm, figures: Figures) -> dict[int, dict[str, str]]:
     fields = {item["index"]: QUOTED[name] for name, listed in figures.lists.items() for item in listed}
-    indexes = sorted(fields)
-    return {
-        index: excerpts_of(texts, fields[index])
-        for at in range(0, len(indexes), _TEXTS_AT_ONCE)
-        for index, texts in texts_of(firm, indexes[at : at + _TEXTS_AT_ONCE]).items()
-    }
+    return {index: excerpts_of(texts, fields[index]) for index, texts in _texts(firm, fields)}
+
+
+def _texts(firm: Firm, wanted: Collection[int]) -> Iterator[tuple[int, dict[str, str]]]:
+    indexes = sorted(wanted)
+    for at in range(0, len(indexes), _TEXTS_AT_ONCE):
+        yield from texts_of(firm, indexes[at : at + _TEXTS_AT_ONCE]).items()

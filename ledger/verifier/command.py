@@ -61,9 +61,7 @@ def _words(result: Result) -> str:
         name = f"report {ascii(report['id'])[1:-1]}" if report["id"] else "a running report"
         subject = f"the {NAMES[report['format']]} of {name}, against {subject}"
     lines = [f"Verified: {subject}." if result.ok else f"FAILED: {subject}."]
-    for finding in result.findings:
-        where = "" if finding.index is None else f", entry {finding.index}"
-        lines.append(f"  {finding.check}{where}: {finding.detail}")
+    lines += [f"  {finding.worded}" for finding in result.findings]
     if result.ok and result.key:
         lines.append(f"Signed by {result.key}")
     if report and report["checked"]:

@@ -42,6 +42,11 @@ class Finding:
     index: int | None
     detail: str
 
+    @property
+    def worded(self) -> str:
+        where = "" if self.index is None else f", entry {self.index}"
+        return f"{self.check}{where}: {self.detail}"
+
 
 @dataclass(frozen=True)
 class Limit:

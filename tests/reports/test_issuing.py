@@ -1,5 +1,4 @@
 import hashlib
-import re
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
@@ -17,6 +16,7 @@ from ledger.models import Checkpoint, Content, Job
 from ledger.problems import Conflict
 from reports import drafting, issuing
 from reports.figures.counting import VERSION
+from reports.figures.period import Period
 from reports.forms import FORMS
 from reports.forms.as_pdf import typeset
 from reports.models import Report, ReportFile
@@ -131,6 +131,18 @@ def test_a_broken_chain_gives_a_report_that_leads_with_it(cast, issue, change):
         )
 
 
+def test_a_broken_chain_gives_a_report_even_if_an_entry_now_poses_as_an_earlier_one(cast):
+    start, changed = datetime(2026, 5, 2, tzinfo=UTC), cast.post_event()
+    refusal(cast, occurred_at="2026-05-01T09:30:00Z")
+    signer.sign(cast.firm)
+    facts = {"report": "earlier", "to": "2026-05-02T00:00:00.000000Z", "size": 0}
+    posing = replace(cast.leaves()[changed], kind="report.issued", facts=facts)
+    with cast.as_owner() as owner:
+        owner.execute("UPDATE ledger_entry SET leaf = %s WHERE index = %s", [posing.encode(), changed])
+    snapshot = drafting.draft(cast.firm, OPERATOR, Period.between(start, None), ["md"], None).snapshot
+    assert (snapshot.integrity.ok, snapshot.figures.counts["late"]["escalated"]) == (False, 1)
+
+
 def test_an_entry_changed_after_verification_is_caught_as_it_is_counted(cast, issue, monkeypatch):
     index, verify = refusal(cast), drafting.verify_and_record
 
@@ -218,38 +230,37 @@ def relisted(figures, change):
     return replace(figures, lists=figures.lists | {"escalations": change(figures.lists["escalations"])})
 
 
-FAULTS = {
-    "leaves out the escalation": lambda figures: relisted(figures, lambda listed: listed[1:]),
-    "for 'Turns', and the log gives 2": lambda figures: miscounted(figures, "volume", turns=3),
-    "for 'Cases overdue'": lambda figures: miscounted(figures, "cases", overdue=1),
-}
-
-
-@pytest.mark.parametrize("format", FORMS)
-def test_a_report_with_one_wrong_file_is_not_issued(cast, issue, monkeypatch, format):
+@pytest.mark.parametrize(
+    ("format", "fault"),
+    [
+        ("json", "'figures.volume.turns' is 3, and should be 2"),
+        ("md", "should have '| Turns | 2 |'"),
+        ("pdf", "report_pages"),
+    ],
+)
+def test_a_report_with_one_wrong_file_is_not_issued(cast, issue, monkeypatch, format, fault):
     refusal(cast), refusal(cast)
     form = FORMS[format]
 
     def render_wrongly(snapshot):
-        for spoil in FAULTS.values():
-            snapshot = replace(snapshot, figures=spoil(snapshot.figures))
-        return form.render(snapshot)
+        return form.render(replace(snapshot, figures=miscounted(snapshot.figures, "volume", turns=3)))
 
     monkeypatch.setitem(FORMS, format, replace(form, render=render_wrongly))
     row = issue(cast).row
-    assert (row.status, re.findall(r"the (\w+) file", row.error)) == ("failed", [format] * 3)
-    assert all(fault in row.error for fault in FAULTS)
+    assert row.status == "failed"
+    assert fault in row.error
     assert cast.rows(ReportFile) == cast.leaves("report.issued") == cast.leaves("text.revealed") == []
 
 
 def test_figures_that_list_an_escalation_twice_are_not_issued(cast, issue, monkeypatch):
-    index, figures_of = refusal(cast), drafting.figures_of
+    refusal(cast)
+    figures_of = drafting.figures_of
 
     def doubled(*arguments):
         return relisted(figures_of(*arguments), lambda listed: listed * 2)
 
     monkeypatch.setattr(drafting, "figures_of", doubled)
-    assert f"lists entry {index} as an escalation once too often" in issue(cast).row.error
+    assert "The list escalations has an item too many" in issue(cast).row.error
 
 
 @pytest.mark.parametrize(("attempts", "status"), [(1, "issued"), (jobs.MAX_ATTEMPTS, "failed")])

@@ -8,7 +8,7 @@ from .attachments import check_attachments
 from .comparing import check_json
 from .entries import Leaves, below, of_kinds
 from .expected import Expected, Texts
-from .files import NAMES, Report, read_report
+from .files import NAMES, Report, decoded, read_report
 from .form import fill
 from .identity import Trail
 from .markdown import check_markdown
@@ -17,12 +17,15 @@ from .results import ReportCheck
 
 
 def check_drafted(files: Mapping[str, bytes], leaves: Leaves, texts: Texts) -> Result:
-    """Before issue. `files` are by format, and include `json`. Raises `Broken` if one is not a report at all."""
+    """Before issue. `files` are by format, and include the JSON."""
     result = Result("report")
-    reports = {form: read_report(body) for form, body in files.items() if form != "md" or "pdf" not in files}
-    report = reports.get("pdf") or reports["json"]
-    if "md" in reports:
-        report.markdown = reports["md"].markdown
+    try:
+        report = read_report(files["pdf" if "pdf" in files else "json"])
+        if "md" in files and not report.pdf:
+            report.markdown = decoded(files["md"])
+    except Broken as error:
+        result.fail(ReportCheck.IDENTITY, None, f"The report cannot be read: {error}.")
+        return result
     for form in files.keys() & report.files.keys():
         if files[form] != report.files[form].body:
             result.fail(ReportCheck.ATTACHMENTS, None, f"The PDF's report.{form} is not the report's own.")

@@ -51,7 +51,7 @@ def read_report(body: bytes) -> Report:
         return _of_pdf(body)
     if body.startswith(b"PK"):
         raise Broken("it is a ZIP file. The pack comes first, and the report after --report")
-    text = _decoded(body)
+    text = decoded(body)
     file = File(body, [text.encode(), f"{text}\n".encode()])
     if text.startswith("{"):
         document = _document(text)
@@ -61,7 +61,7 @@ def read_report(body: bytes) -> Report:
     raise Broken("it is not a report's JSON, Markdown or PDF" if text else "it is empty")
 
 
-def _decoded(body: bytes) -> str:
+def decoded(body: bytes) -> str:
     try:
         return body.decode(encoding_of(body)).replace("\r\n", "\n").replace("\r", "\n").strip()
     except UnicodeError:
@@ -90,5 +90,5 @@ def _of_pdf(body: bytes) -> Report:
             "this PDF lacks report.json or report.md: it is not a report, or was printed to a new file"
         )
     files = {"pdf": File(body), **{form: File(pdf.attachments[f"report.{form}"]) for form in ("json", "md")}}
-    document = _document(_decoded(files["json"].body))
-    return Report("pdf", _claim(document), files, document, _decoded(files["md"].body), pdf)
+    document = _document(decoded(files["json"].body))
+    return Report("pdf", _claim(document), files, document, decoded(files["md"].body), pdf)

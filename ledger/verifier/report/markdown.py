@@ -98,12 +98,14 @@ def check_markdown(result: Result, text: str, expected: list[Line]) -> bool:
     if given == wanted:
         return True
     present = set(given)
+    # A finding may be stored and mailed, so it quotes nothing from the sections that hold sealed text.
+    quotable = next(number for number, line in enumerate(wanted) if line.startswith("## 8. "))
     for number, line in enumerate(expected):
         said = given[number] if number < len(given) else None
         if said == wanted[number]:
             continue
         check = _check_for(line, said, wanted[number] in present)
-        result.fail(check, line.entry, _difference(number + 1, said, wanted[number]))
+        result.fail(check, line.entry, _difference(number + 1, said, wanted[number], number < quotable))
         # After a line that was added or dropped, every other is out of step.
         if len(given) != len(wanted):
             return False
@@ -144,9 +146,11 @@ def _keeps(words: list[str], said: str) -> bool:
     return said[at:].endswith(words[-1])
 
 
-def _difference(number: int, said: str | None, wanted: str) -> str:
+def _difference(number: int, said: str | None, wanted: str, quotable: bool) -> str:
     if said is None:
         return f"The Markdown stops before line {number:,}: it was cut short."
+    if not quotable or _QUOTE.match(said):
+        return f"Line {number:,} of the Markdown is not what the entries and the form give."
     same = next((at for at, (a, b) in enumerate(zip(said, wanted, strict=False)) if a != b), len(said))
     start = max(min(same, len(wanted)) - 50, 0)
     return f"Line {number:,} of the Markdown has {quoted(said[start:])}, and should have {quoted(wanted[start:])}."

@@ -3,6 +3,8 @@
 import json
 import zipfile
 from base64 import b64decode, b64encode
+from importlib.util import find_spec
+from pathlib import Path
 
 from ledger.proofs import seals
 from ledger.proofs.merkle import Frontier, leaf_hash
@@ -21,6 +23,15 @@ def zipped(path, members, method=zipfile.ZIP_STORED):
         for name, content in members.items():
             archive.writestr(name, content)
     return path
+
+
+def only_cryptography(folder):
+    """A `PYTHONPATH` with no other library on it."""
+    libraries = folder / "libraries"
+    libraries.mkdir()
+    for source in (Path(find_spec("cryptography").origin).parent, Path(find_spec("_cffi_backend").origin)):
+        (libraries / source.name).symlink_to(source)
+    return libraries
 
 
 def verified(path, key=None, since=None):

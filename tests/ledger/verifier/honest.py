@@ -46,7 +46,7 @@ def _signer_file(cast):
     return settings.SIGNER_DIR / f"{cast.firm.id}.json"
 
 
-def _finish(cast, folder, first_key, earlier):
+def finish(cast, folder, first_key, earlier):
     memory = json.loads(_signer_file(cast).read_text())
     seeds = [*memory["retired"], (memory["origin"], memory["seed"])]
     return Honest(
@@ -107,7 +107,7 @@ def busy_log(folder):
     for query in (policies.PENSION, REFUSED["query"]):
         policies.ask(cast, query, jurisdiction="uk", customer_group="retail")
     cast.post_event(**REFUSED)
-    return _finish(cast, folder, first_key, earlier)
+    return finish(cast, folder, first_key, earlier)
 
 
 def restored_log(folder):
@@ -128,7 +128,7 @@ def restored_log(folder):
         )
     handover.resume(cast.firm, OPERATOR, "The disk failed")
     cast.post_event()
-    return _finish(cast, folder, backup.verifier_key, earlier)
+    return finish(cast, folder, backup.verifier_key, earlier)
 
 
 def log_that_lost_its_key(folder):
@@ -137,4 +137,4 @@ def log_that_lost_its_key(folder):
     earlier, first_key = signed(cast), head_of(cast.firm).verifier_key
     _signer_file(cast).unlink()
     handover.resume(cast.firm, OPERATOR, "The signer's disk failed")
-    return _finish(cast, folder, first_key, earlier)
+    return finish(cast, folder, first_key, earlier)

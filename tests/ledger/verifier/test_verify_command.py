@@ -2,13 +2,20 @@ import json
 import subprocess
 import sys
 import zipfile
-from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
 
 from ledger.verifier.command import run
-from tests.ledger.verifier.forgery import Forgery, failures, limits, members_of, verified, zipped
+from tests.ledger.verifier.forgery import (
+    Forgery,
+    failures,
+    limits,
+    members_of,
+    only_cryptography,
+    verified,
+    zipped,
+)
 from tests.service import aaramse
 
 
@@ -96,10 +103,7 @@ def test_a_pack_of_only_its_two_signed_members_is_read_as_withholding_its_text(b
 
 
 def test_the_copy_in_the_pack_runs_with_only_python_and_cryptography(busy, edited, tmp_path):
-    libraries, unzipped = tmp_path / "libraries", tmp_path / "unzipped"
-    libraries.mkdir()
-    for source in (Path(find_spec("cryptography").origin).parent, Path(find_spec("_cffi_backend").origin)):
-        (libraries / source.name).symlink_to(source)
+    libraries, unzipped = only_cryptography(tmp_path), tmp_path / "unzipped"
     with zipfile.ZipFile(busy.with_text) as archive:
         archive.extractall(unzipped)
 
