@@ -64,9 +64,12 @@ def outsider(database):
 @pytest.fixture(scope="session")
 def service(database):
     """A real `aaramse serve` on the tests' database: gunicorn, the Celery worker, beat and the signer."""
+    from tests.receivers import abandon_deliveries
     from tests.service import Service
 
-    with Service(os.environ["AARAMSE_DATA_DIR"], AARAMSE_EXPIRE_EVERY_S="20") as running:
+    abandon_deliveries()
+    variables = {"AARAMSE_EXPIRE_EVERY_S": "20", "AARAMSE_WEBHOOK_PRIVATE_NETWORKS": "127.0.0.1"}
+    with Service(os.environ["AARAMSE_DATA_DIR"], **variables) as running:
         yield running
 
 

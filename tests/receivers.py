@@ -6,6 +6,7 @@ import json
 import socket
 from contextlib import contextmanager
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from ipaddress import ip_network
 
 import standardwebhooks
@@ -13,6 +14,8 @@ from aiosmtpd.controller import Controller
 from django.test import override_settings
 
 from aaramse.mail import smtp_settings
+from ledger.access.scope import across_firms, firm_scope
+from ledger.outbox.models import Delivery
 from tests.ledger.loopback import serving
 
 LOOPBACK = [ip_network("127.0.0.1/32")]
@@ -55,6 +58,14 @@ def listening():
     with serving(endpoint) as url, override_settings(WEBHOOK_PRIVATE_NETWORKS=LOOPBACK):
         endpoint.url = f"{url}/hooks"
         yield endpoint
+
+
+def abandon_deliveries():
+    """Those that earlier tests left waiting. Their receivers have gone, and a real worker would try them."""
+    never = datetime(9000, 1, 1, tzinfo=UTC)
+    for firm_id, _ in across_firms("aaramse_due_lanes", never):
+        with firm_scope(firm_id):
+            Delivery.objects.filter(ended_at=None).update(due_at=never)
 
 
 class Mailbox:

@@ -1,18 +1,30 @@
+import pytest
+from django.test import Client
+
 from aaramse.demo.seed import FIRMS, seed
 from gateway.engine.codes import Decision
 from gateway.models import Turn
 from ledger.access.firms import find_firm
 from ledger.access.models import Person
 from ledger.access.scope import firm_scope
+from ledger.models import Entry
+from ledger.outbox.models import Delivery
 from ledger.verification import verify
 from supervisors.models import Case
+from supervisors.sampling.models import Sample
 from tests.cast import REFUSED, Api
 from tests.service import aaramse
 
 
-def test_the_demo_seeds_a_varied_history_once_and_its_logins_work(database):
+@pytest.fixture(scope="module")
+def seeded(database):
     said = []
-    demo, again = seed({}, said.append), seed({}, said.append)
+    return seed({}, said.append), said
+
+
+def test_the_demo_seeds_a_varied_history_once_and_its_logins_work(seeded):
+    demo, said = seeded
+    again = seed({}, said.append)
 
     assert (len(said), again.password, again.key) == (len(FIRMS), demo.password, demo.key)
     for firm in map(find_firm, FIRMS):
@@ -25,6 +37,35 @@ def test_the_demo_seeds_a_varied_history_once_and_its_logins_work(database):
         Person.objects.get(email=email).check_password(demo.password) for email in demo.logins.values()
     )
     assert Api(demo.key).post("/v1/repair", {"query": REFUSED["query"]}).json()["decision"] == "repaired"
+
+
+def test_the_demo_gives_each_page_something_to_show(seeded):
+    def page(name, path):
+        browser = Client()
+        browser.force_login(Person.objects.get(email=seeded[0].logins[name]))
+        return browser.get(f"/firms/larkfield/{path}").context
+
+    with firm_scope(find_firm("larkfield")):
+        kinds = set(Entry.objects.values_list("kind", flat=True))
+        theirs = Sample.objects.get(authority__isnull=False)
+    assert kinds >= {
+        *("case.assigned", "case.commented", "case.reopened", "case.reviewed", "reply.written"),
+        *("action.closed", "finding.closed", "note.written", "hold.placed", "text.erased"),
+        *("log.cosigned", "report.attested"),
+    }
+    today = page("officer", "today")
+    assert [tile.label for tile in (*today["cases"], *today["waiting"]) if not tile.count] == []
+    assert all(rate.share is not None for rate, _ in page("supervisor", "outcomes?by=channel")["rows"])
+    agreement = page("supervisor", f"samples/{theirs.id}")["agreement"]
+    assert (agreement.is_stated, agreement.count < agreement.n) == (True, True)
+    [change] = page("officer", "patterns")["scope"].changes
+    topics = page("officer", f"patterns?change={change.key}")["found"].topics
+    assert [group.key["topic"] for group in topics if group.movement == "rose"] == ["mortgages"]
+
+
+def test_the_demo_has_sent_nothing_and_has_nothing_to_send(seeded):
+    with firm_scope(find_firm("larkfield")):
+        assert list(Delivery.objects.values_list("status", "attempts")) == [("failed", 0)]
 
 
 def test_the_demo_stays_out_of_a_database_that_was_not_chosen_for_it():
