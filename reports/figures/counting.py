@@ -14,8 +14,10 @@ from reports.figures.completeness import Completeness, Predecessor
 from reports.figures.controls import Controls
 from reports.figures.facts import Facts, Json, Unreadable, moment
 from reports.figures.follow_up import FollowUp
+from reports.figures.notices import Notices
 from reports.figures.oversight import Oversight
 from reports.figures.period import Period
+from reports.figures.policy import Policy
 from reports.figures.turns import Funnel, Outcomes, Turn
 
 # Raise it whenever the same leaves and period would give other figures, or the form other words.
@@ -75,7 +77,7 @@ class _Tally:
         self._late, self._outcomes = Funnel(), Outcomes()
         self._completeness, self._oversight = Completeness(period), Oversight(period)
         self._controls, self._certifications = Controls(period), Certifications(period)
-        self._follow_up = FollowUp(period)
+        self._follow_up, self._policy, self._notices = FollowUp(period), Policy(period), Notices(period)
         # A byte for each entry: 1 if it is a turn of the period.
         self._own = bytearray()
 
@@ -101,9 +103,15 @@ class _Tally:
                 self._follow_up.attested(index, time, facts)
             case "case" | "reply":
                 self._oversight.add(kind, time, leaf.actor, facts)
+                self._policy.add(index, kind, time, facts)
+                self._notices.add(kind, time, facts)
                 if moved := self._cases.add(kind, time, facts):
                     for span in self._spans:
                         span.backlog.moved(*moved, time)
+            case "policy" | "evidence" | "precedent":
+                self._policy.add(index, kind, time, facts)
+            case "notice":
+                self._notices.add(kind, time, facts)
             case "sample":
                 self._oversight.add(kind, time, leaf.actor, facts)
             case "finding" | "action":
@@ -154,6 +162,8 @@ class _Tally:
             "completeness": self._completeness.figures(time),
             **self._oversight.figures(self._cases, self._is_own, self._certifications.leaks()),
             "outcomes": self._outcomes.figures(self._cases.wrongly_refused(funnel.escalations)),
+            "policy": self._policy.figures(),
+            "notices": self._notices.figures(time),
             "controls": self._controls.figures(),
             "certificates": self._certifications.figures(time),
             "attention": {"cases_overdue": self._cases.overdue(time), "findings_open": unanswered, **overdue},

@@ -47,6 +47,10 @@ def reviewed(on, index, decision, verdict, authority=None):
     return about(on, "sample.reviewed", index, decision=decision, verdict=verdict, authority=authority)
 
 
+def application(on, record, due, declined=True):
+    return on, "notice.record", {"record": record, "declined": declined, "due_at": day(due)}
+
+
 def issued(on, to, size):
     return on, "report.issued", {"report": f"report-{on}", "to": day(to), "size": size}
 
@@ -118,5 +122,9 @@ BUSY = [
     (16, "finding.raised", {"finding": "f", "authority": "fca", "entries": [7], "due_at": day(18)}),
     (16, "action.opened", {"action": "a", "owner": "person:0123456789", "due_at": day(17)}),
     (17, "report.attested", {"report": "report-10", "from": day(1), "to": day(10), "qualified": True}),
-    *(configured(18, "b", stopped=True), (19, "text.erased", {"entries": [8]}), (21, "report.requested", {})),
+    *(configured(18, "b", stopped=True), (19, "text.erased", {"entries": [8]})),
+    (19, "policy.approved", {"backdated": True}),
+    decided(19, 12, "over_refusal", case="0012456789ab", against_policy=True, policy={"clause": "uk@1#tax"}),
+    *(application(19, "r", 20), about(19, "case.linked", 10, record="r"), about(19, "notice.written", 10)),
+    (21, "report.requested", {}),
 ]
