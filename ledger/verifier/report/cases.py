@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from .entries import Entry
 
 KINDS = (
-    *("case.opened", "case.decided", "case.reviewed", "case.reopened"),
+    *("case.opened", "case.decided", "case.reviewed", "case.reopened", "case.linked"),
     *("reply.written", "reply.delivered", "reply.failed"),
 )
 
@@ -69,6 +69,8 @@ def _change(case: Case, entry: Entry) -> None:
             case.state = "closed"
         case "case.reopened":
             case.state, case.verdict, case.closed_at = "open", None, None
+            case.due_at = facts.time("due_at") or case.due_at
+        case "case.linked":
             case.due_at = facts.time("due_at") or case.due_at
         case "reply.delivered":
             case.reply = "delivered"

@@ -6,8 +6,10 @@ from .completeness import Completeness
 from .controls import Controls
 from .follow_up import FollowUp
 from .funnel import Funnels
+from .notices import Notices
 from .outcomes import Outcomes
 from .oversight import Oversight
+from .policy import Policy
 from .turns import Turns
 
 SECTIONS: tuple[type[Section], ...] = (
@@ -16,6 +18,8 @@ SECTIONS: tuple[type[Section], ...] = (
     Completeness,
     Oversight,
     Outcomes,
+    Policy,
+    Notices,
     Controls,
     Certificates,
     FollowUp,

@@ -73,12 +73,18 @@ REVIEWS = {
     "repaired": ["sound", "leak", "meaning_changed", "not_answered", "not_a_refusal"],
     "passthrough": ["sound", "missed_refusal", "improper_answer"],
 }
+FLAGS = [
+    *("second_review", "agreed", "stopped", "qualified", "ok"),
+    *("backdated", "against_policy", "stale_precedent", "passed", "declined"),
+]
 COMMON = [
     *["turn"] * 8,
     *["case.decided", "sample.reviewed", "certificate", "assistant.configured"] * 3,
     *("case.opened", "case.reviewed", "case.reviewed", "case.reopened", "reply.written", "reply.failed"),
     *("reply.delivered", "sample.drawn", "report.issued", "report.attested", "finding.raised"),
     *("finding.answered", "finding.closed", "action.opened", "action.closed", "weather.noted"),
+    *["case.linked", "notice.record"] * 2,
+    *("notice.delivered", "notice.checked", "precedent.marked", "policy.approved"),
 ]
 RARE = sorted({kind for section in SECTIONS for kind in section.kinds})
 
@@ -130,11 +136,8 @@ class Generated:
         decision = pick(list(REVIEWS)) if kind == "turn" else self.turns.get(turn, "repaired")
         binding = {"model": pick(["a", "a", "scripted:demo"]), "prompt": pick("ppq")}
         facts = {
-            **{
-                name: pick([True, False])
-                for name in ("second_review", "agreed", "stopped", "qualified", "ok")
-            },
-            **{name: pick("abc") for name in ("finding", "action", "report")},
+            **{name: pick([True, False]) for name in FLAGS},
+            **{name: pick("abc") for name in ("finding", "action", "report", "record")},
             **{name: pick([0, 1, 2, 40]) for name in ("flips", "served_flips", "leaks", "multi_turn_leaks")},
             **{name: pick([0, 30, 1500]) for name in ("trials", "held_out", "min_trials")},
             **{name: pick([None, 1, 2, 3, 9]) for name in ("calls", "budget", "sequence", "max_depth")},
@@ -155,12 +158,15 @@ class Generated:
             "model": pick([None, "scripted/x", "openai:gpt"]),
             "product": pick([None, "Loans", self._text()[:40]]),
             "occurred_at": self._time(0, 0, 0, -1, -3, -30, 1),
-            "due_at": self._time(0, 1, 3, 30),
+            "due_at": self._time(-1, 0, 1, 3, 30),
             "expires_at": (self.now + timedelta(days=pick([1, 90])))
             .astimezone(ZoneInfo(self.zone))
             .isoformat(),
             "binding": binding,
-            "standing": pick(list(WORDS["standing"])),
+            "standing": pick(
+                ["good", "overturned"] if kind == "precedent.marked" else list(WORDS["standing"])
+            ),
+            "policy": pick([None, {}, {"clause": None}, {"clause": "tax_rules@1#a"}]),
             "operator": "FRAME_ASSERT",
             "channel": pick(["webhook", "elsewhere"]),
             "outcome": pick(["done", "dropped"]),

@@ -7,6 +7,7 @@ from unittest.mock import patch
 from zoneinfo import ZoneInfo
 
 from gateway.ingestion.imports import Options, import_file
+from gateway.policy.records import Standing
 from ledger import clock, handover
 from ledger.access.authorise import OPERATOR
 from ledger.append import Draft, append
@@ -19,13 +20,17 @@ from reports.attestation import attest
 from supervisors import cases
 from supervisors.findings.steps import answer_finding, close_finding, raise_finding
 from supervisors.models import Case, CaseVerdict
+from supervisors.notices.sending import send as send_notice
 from supervisors.patterns.actions import close_action, open_action
+from supervisors.policy import precedents
 from supervisors.replies import writing
 from supervisors.replies.models import Reply
 from supervisors.sampling import drawing, reviewing
+from tests import policies
 from tests.cast import PROHIBITED, REFUSED, Cast
 from tests.ledger.verifier import honest
 from tests.receivers import listening
+from tests.supervisors import declines
 
 LONDON = ZoneInfo("Europe/London")
 MARCH, APRIL, MAY = (datetime(2026, month, 1, tzinfo=LONDON) for month in (3, 4, 5))
@@ -69,6 +74,9 @@ def two_months(folder):
     with _on(APRIL, 9):
         _oversight(cast)
         _controls(cast)
+    with _on(APRIL, 12):
+        _policy(cast)
+        _notices(cast)
     with _on(MAY, 1):
         _, files = issuing.issue_now(cast.firm, OPERATOR, APRIL, MAY)
         running = _running(cast)
@@ -132,6 +140,24 @@ def _controls(cast):
     cast.assume_certified(flips=2, leaks=1)
     honest.signed(cast)
     handover.rotate_key(cast.firm, OPERATOR)
+
+
+def _policy(cast):
+    officer = cast.access("officer")
+    policies.adopt(cast, policies.on_pensions("permit"), effective="2026-04-02")
+    policies.evidence(cast)
+    first, second = (_refused(cast, query=policies.PENSION) for _ in range(2))
+    cases.decide(officer, first, CaseVerdict.REFUSAL_CORRECT, "Too close to advice.")
+    precedents.mark(officer, first, Standing.OVERTURNED, "It asked for facts.")
+    cases.decide(officer, second, CaseVerdict.NEEDS_ADVISER, "As before.", [first])
+
+
+def _notices(cast):
+    """One is sent after its 30 days, and another is owed and overdue."""
+    long_ago = {"completed_on": "2026-03-02", "decided_on": "2026-03-04"}
+    notice = declines.approved(cast, **long_ago)
+    send_notice(cast.access("officer"), notice.case_id, Reply.Channel.ELSEWHERE)
+    declines.waiting(cast, id="APP-1002", customer_ref="customer-8", **long_ago)
 
 
 def _running(cast):

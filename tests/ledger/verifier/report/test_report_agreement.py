@@ -63,6 +63,8 @@ def test_the_history_holds_what_the_sections_count(history):
     assert all(items for items in report.values() if isinstance(items, list))
     figures = report["figures"]
     assert all(figures["oversight"].values())
+    assert all(figures["policy"].values())
+    assert [name for name, value in figures["notices"].items() if not value] == ["failed", "voided"]
     assert all(figures["completeness"]["sources"].values())
     assert all(value for name, value in figures["cases"].items() if name != "missing")
     assert [run["state"] for run in figures["certificates"]["runs"]] == ["current", "replaced"]
