@@ -8,7 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ledger.problems import Invalid
+from reports.notice_verifier import terms as verifiers_terms
 from reports.notice_verifier import verify
+from reports.notices import terms
 from reports.notices.catalogue import example_source, parse_catalogue
 from reports.notices.frame import FRAME
 from reports.notices.record import due_on, read_record
@@ -129,6 +131,39 @@ def test_a_catalogue_that_could_make_a_bad_notice_is_refused(old, new, says):
     assert old in example_source()
     with pytest.raises(Invalid, match=re.escape(says)):
         parse_catalogue(example_source().replace(old, new))
+
+
+def test_the_writer_and_the_verifier_bar_the_same_terms():
+    assert (terms.PROHIBITED, terms.VAGUE) == (verifiers_terms.PROHIBITED, verifiers_terms.VAGUE)
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        *("your spouse's", "your husband's", "your wife's", "a Women's", "a non-citizen's", "your SSI"),
+        *("a widow's", "a divorcée's", "your mari\u00adtal", "your reli\u200bgious"),
+    ],
+)
+def test_a_basis_is_refused_by_the_reader_and_failed_by_the_verifier(words):
+    old, new = "too high for your income", f"too high for {words} income"
+    with pytest.raises(Invalid, match="names a prohibited basis"):
+        parse_catalogue(example_source().replace(old, new))
+
+    record, unread = (
+        read_record(sent()),
+        json.loads(json.dumps(CATALOGUE).replace(old, json.dumps(new)[1:-1])),
+    )
+    assert [failure.check for failure in verify(write(record, unread), record, unread)] == ["prohibited"]
+
+
+@pytest.mark.parametrize("is_a_basis", [terms.names_a_basis, verifiers_terms.names_a_prohibited_basis])
+def test_a_factors_name_gives_a_basis_away(is_a_basis):
+    bases = [
+        *("dob", "applicantDOBYear", "birthdate", "spouse_income", "citizenship", "isUSCitizen"),
+        *("loan_applicant_age", "age_at_account_opening", "AccountHolderAge"),
+    ]
+    others = ["account_age", "ageOfOldestTradeline", "mortgage", "payments", "snapshot_balance", "DTIRatio"]
+    assert [name for name in bases + others if is_a_basis(name)] == bases
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
