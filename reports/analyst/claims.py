@@ -41,6 +41,8 @@ _DATES = [
     re.compile(f"{_OPEN}{form}{_CLOSE}")
     for form in (
         rf"{_YEAR}-(?P<month>\d\d)-(?P<day>\d\d)",
+        # The first day of "12 to 20 May".
+        rf"{_DAY}(?=(?: ?[-–—] ?| to | and )\d\d?(?:st|nd|rd|th)? (?:of )?{_MONTH}(?:,? {_YEAR})?)",
         rf"{_DAY} (?:of )?{_MONTH}(?:,? {_YEAR})?",
         rf"{_MONTH} {_DAY}(?:,? {_YEAR})?",
         rf"{_MONTH},? {_YEAR}",
@@ -57,14 +59,17 @@ _NUMBER = re.compile(
 _READABLE = re.compile(r"(?:\d{1,15}|\d{1,3}(?:[, ]\d{3}){1,4})(?:\.\d{1,15})?|\.\d{1,15}")
 _UNITS = {
     Unit.POINTS: re.compile(r"[ -]?(?:(?:percentage|percent|per cent|%)[ -]?)?(?:points?|pp|pts?)\b", re.I),
-    Unit.PERCENT: re.compile(r" *(?:%|per ?cent\b|pct\b)", re.I),
+    Unit.PERCENT: re.compile(r"\s*(?:%|\(%\)|-?per[ -]?cent(?:age)?\b|pct?\b)", re.I),
 }
 _PARTS = r"(?:third|quarter|fourth|fifth|sixth|seventh|eighth|ninth|tenth|hundredth)"
 _OTHER_UNIT = re.compile(
     rf"[^\W\d]+|[ -]?(?:[‰‱×]|(?:times|x|fold|k|m|bn|hundred|{'|'.join(_SCALES)}|dozen|{_PARTS}s?|half"
-    r"|(?:second|minute|hour|day|week|month|year|pound|dollar|euro|basis point)s?|GBP|USD|EUR)\b)",
+    r"|(?:(?:working|business|calendar) )?(?:second|minute|min|hour|hr|day|week|month|year)s?|[ap]m"
+    r"|(?:pound|dollar|euro|cent|basis point|bp)s?|pence|GBP|USD|EUR|percentile)\b"
+    r"|[$£€¥](?! ?\d)|(?:per|a|each) (?:hour|day|week|month|year)\b)",
     re.IGNORECASE,
 )
+_UNIT_BEFORE = re.compile(r"(?:(?<!\d)(?<!\d )[$£€¥] |\b(?:GBP|USD|EUR) |(?<![\d(])(?<!\d )%)\Z")
 _RATIO = re.compile(
     r"\b(?:twice|thrice|(?:doubl|tripl|trebl|quadrupl)(?:e[ds]?|ing)(?!-check)|halv(?:e[ds]?|ing)"
     rf"|(?<!first )(?<!second )half|dozens?|(?:ten|hundred|thousand|million|billion)s|a {_PARTS}(?! party)"
@@ -181,6 +186,8 @@ def _number(match: re.Match[str]) -> Claim:
     before = text[max(start - 8, 0) : start]
     if before and unicodedata.category(before[-1]) == "Sc":
         start, value = start - 1, None
+    elif prefix := _UNIT_BEFORE.search(before):
+        start, value = start - len(prefix[0]), None
     # Part of a name that no tool gave, such as Q3 or gpt-5.
     if digits and re.search(r"[^\W\d]-?$", before):
         value = None
@@ -221,6 +228,9 @@ def _ranged(claims: list[Claim], text: str) -> list[Claim]:
         is_range = _RANGE.fullmatch(gap) or (gap == " and " and text[: first.start].endswith("etween "))
         if is_range and first.unit == Unit.COUNT and second.unit != Unit.ENTRY:
             claims[at] = replace(first, unit=second.unit)
+        elif gap in ("-", "–") and first.unit is None and second.unit == Unit.COUNT:
+            # As in "£12-30".
+            claims[at + 1] = replace(second, unit=None)
     return claims
 
 
