@@ -1,6 +1,7 @@
 """A case meets its decision record, whichever came first, and takes the notice's deadline as its own."""
 
 from collections.abc import Collection, Sequence
+from datetime import datetime
 from uuid import UUID
 
 from django.db.models import Exists, OuterRef, Q
@@ -11,6 +12,7 @@ from ledger.access.authorise import SYSTEM, Access, Permission
 from ledger.access.models import Firm
 from ledger.access.scope import firm_scope
 from ledger.append import Draft, append_all, lock_head, lookup_digest
+from ledger.lookups import leaves_at
 from ledger.models import Content
 from ledger.problems import Conflict, Invalid
 from ledger.proofs.leaves import timestamp
@@ -72,6 +74,7 @@ def link(access: Access, case_id: UUID, application: str) -> DecisionRecord:
         if record != record_of(case):
             void(firm, access.actor, Cause.LINK, case=case)
             _join(firm, access.actor, [(case, record)])
+        Link.objects.filter(case=case).update(is_chosen=True)
     return record
 
 
@@ -88,30 +91,58 @@ def open_and_link(firm: Firm, escalations: Sequence[Escalation]) -> None:
 
 
 def link_posted(
-    firm: Firm, actor: str, record: DecisionRecord, customer: bytes, *, clock_moved: bool
+    firm: Firm, actor: str, record: DecisionRecord, customer: bytes, since: datetime, *, clock_moved: bool
 ) -> None:
-    """Under the head lock: the customer's waiting cases take the record, and its own follow its clock."""
+    """Under the head lock: the customer's waiting cases take the record, and its own follow its clock.
+
+    A case opened before `since` is older than the decision, so it asks about another.
+    """
     theirs = Content.objects.filter(firm=firm, customer=customer).values("index")
-    cases = Case.objects.filter(firm=firm)
-    unlinked = Q(~Exists(Link.objects.filter(case=OuterRef("pk"))), reason=Reason.ADVERSE_ACTION)
-    found = list(cases.filter(unlinked, index__in=theirs)) if record.declined else []
+    cases, its_link = Case.objects.filter(firm=firm), Link.objects.filter(case=OuterRef("pk"))
+    asking = cases.filter(reason=Reason.ADVERSE_ACTION, index__in=theirs, opened_at__gte=since)
+    # It took an earlier application only because this one had not been posted yet.
+    outdated = Q(
+        Exists(its_link.filter(is_chosen=False, record__due_at__lt=record.due_at)),
+        ~Exists(Notice.objects.filter(case=OuterRef("pk"))),
+        status=Case.Status.OPEN,
+    )
+    found = list(asking.filter(~Exists(its_link) | outdated)) if record.declined else []
     if clock_moved:
         found += cases.filter(id__in=Link.objects.filter(record=record).values("case"))
     _join(firm, actor, [(case, record) for case in sorted(found, key=lambda case: case.index)])
 
 
+def _own_deadlines(firm: Firm, cases: Sequence[Case]) -> dict[UUID, datetime]:
+    """What each was given when it was last opened, before any record's clock."""
+    steps = [index for case in cases for index in case.steps]
+    opened = leaves_at(firm, "case.opened", steps) | leaves_at(firm, "case.reopened", steps)
+    return {
+        case.id: datetime.fromisoformat(str(opened[index].facts["due_at"]))
+        for case in cases
+        for index in case.steps
+        if index in opened
+    }
+
+
 def _join(firm: Firm, actor: str, pairs: Sequence[tuple[Case, DecisionRecord]]) -> None:
     delivered = Notice.objects.filter(record__in=[record for _, record in pairs]).exclude(delivered_at=None)
     notified, drafts = set(delivered.values_list("record", flat=True)), []
+    cases = [case for case, _ in pairs]
+    before = dict(Link.objects.filter(case__in=cases).values_list("case", "record"))
+    deadlines = _own_deadlines(firm, [case for case in cases if case.id in before])
     for case, record in pairs:
+        own = deadlines.get(case.id, case.due_at)
         # A decided case was on time or late already, and once the applicant is told, the clock has stopped.
-        if case.status == Case.Status.OPEN and record.id not in notified:
-            case.due_at = min(case.due_at, record.due_at) if case.is_vulnerable else record.due_at
+        if case.status == Case.Status.OPEN:
+            if record.id not in notified:
+                case.due_at = min(own, record.due_at) if case.is_vulnerable else record.due_at
+            elif before.get(case.id) != record.id:
+                case.due_at = own
         facts = {"case": str(case.id), "turn": case.index, "record": str(record.id)}
         drafts.append(Draft("case.linked", facts | {"due_at": timestamp(case.due_at)}))
     for (case, _), entry in zip(pairs, append_all(firm, actor, drafts), strict=True):
         case.steps.append(entry.index)
-    Case.objects.bulk_update([case for case, _ in pairs], ["due_at", "steps"])
+    Case.objects.bulk_update(cases, ["due_at", "steps"])
     Link.objects.bulk_create(
         [Link(firm=firm, case=case, record=record) for case, record in pairs],
         update_conflicts=True,

@@ -62,6 +62,8 @@ class Link(FirmOwned):
 
     case = models.OneToOneField(Case, models.PROTECT, related_name="+")
     record = models.ForeignKey(DecisionRecord, models.PROTECT, related_name="+")
+    # By an officer, so that no later record takes its place.
+    is_chosen = models.BooleanField(default=False)
 
 
 class Notice(FirmOwned):

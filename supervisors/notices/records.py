@@ -1,13 +1,14 @@
 """Takes a lender's decision record. All that it says of the applicant is sealed, erasable text."""
 
 import json
-from datetime import datetime, time
+from datetime import date, datetime, time, timedelta
 
+from ledger import clock
 from ledger.access.authorise import Access, Permission
 from ledger.access.scope import firm_scope
 from ledger.append import Draft, append, lock_head
 from ledger.erasure.customers import digest_of
-from ledger.problems import Conflict
+from ledger.problems import Conflict, Invalid
 from ledger.proofs.leaves import timestamp
 from ledger.reading import texts_of
 from reports.notices.record import due_on, read_record
@@ -22,6 +23,10 @@ def post(access: Access, sent: object) -> tuple[DecisionRecord, str]:
     """The same `id` with other content is a revision. Replaying an erased record restores nothing."""
     access.require(Permission.POST_RECORDS)
     firm, record = access.firm, read_record(sent)
+    # A day's grace, as the lender's system may keep its dates in another zone.
+    not_before = datetime.combine(date.fromisoformat(record["decided_on"]) - timedelta(1), time(), firm.zone)
+    if clock.now() < not_before:
+        raise Invalid("decided_on is in the future. Check it, and completed_on.", param="decided_on")
     texts = {"record": json.dumps(record), "customer_ref": record["customer_ref"]}
     key, due_at = key_of(firm, record["id"]), datetime.combine(due_on(record), time(23, 59, 59), firm.zone)
     with firm_scope(firm):
@@ -46,5 +51,6 @@ def post(access: Access, sent: object) -> tuple[DecisionRecord, str]:
         row.index = append(firm, access.actor, Draft("notice.record", facts, texts)).index
         row.save()
         void(firm, access.actor, Cause.RECORD, record=row)
-        link_posted(firm, access.actor, row, digest_of(firm, record["customer_ref"]), clock_moved=clock_moved)
+        customer = digest_of(firm, record["customer_ref"])
+        link_posted(firm, access.actor, row, customer, not_before, clock_moved=clock_moved)
     return row, REVISED if row.revision > 1 else RECORDED

@@ -158,6 +158,54 @@ def test_a_vulnerable_customer_keeps_the_sooner_deadline(cast):
     assert (due(cast, case), read(cast, case.id)["status"]) == (case.due_at, "waiting")
 
 
+def dated(days_ago):
+    day = (clock.now() - timedelta(days=days_ago)).date().isoformat()
+    return {"completed_on": day, "decided_on": day}
+
+
+def test_a_corrected_date_gives_a_vulnerable_customer_their_own_deadline_back(cast):
+    case = asked(cast, vulnerable=True)
+    post(cast, completed_on="2020-01-01")
+    assert due(cast, case).year == 2020
+    post(cast)
+    assert (due(cast, case), faults(cast)) == (case.due_at, [])
+
+
+def test_a_case_does_not_keep_the_clock_of_a_record_that_it_has_left(cast):
+    step(cast, approved(cast).case_id, "send", channel="elsewhere")
+    case = asked(cast, customer_ref=None)
+    post(cast, id="APP-2")
+    step(cast, case.id, "link", application="APP-2")
+    assert due(cast, case) > case.due_at
+    step(cast, case.id, "link", application="APP-1001")
+    assert due(cast, case) == case.due_at
+
+
+def test_a_date_in_the_future_cannot_put_off_the_deadline(cast):
+    refused = post(cast, **dated(-3))
+    assert (refused.status_code, refused.json()["error"]["param"]) == (400, "decided_on")
+    assert post(cast, **dated(0)).status_code == 201
+
+
+def test_a_later_application_takes_the_case_unless_an_officer_has_settled_it(cast):
+    with_notice = approved(cast, **dated(400)).case_id
+    case, chosen = asked(cast), asked(cast)
+    step(cast, chosen.id, "link", application="APP-1001")
+
+    later = post(cast, id="APP-2").json()
+    assert later["cases"] == [str(case.id)]
+    assert due(cast, case) == datetime.fromisoformat(later["due_at"])
+    assert post(cast, id="APP-0", **dated(800)).json()["cases"] == []
+    assert (read(cast, with_notice)["status"], faults(cast)) == ("approved", [])
+
+
+def test_a_question_is_not_about_a_decision_that_came_after_it(cast):
+    case = asked(cast)
+    with clock.stopped_at(clock.now() + timedelta(days=20)):
+        assert post(cast).json()["cases"] == []
+    assert due(cast, case) == case.due_at
+
+
 def test_an_officer_links_a_record_but_never_another_customers(cast, outsider):
     post(cast), post(cast, id="APP-2", decision="approved"), post(outsider, id="THEIRS")
     nameless, stranger = asked(cast, customer_ref=None), asked(cast, customer_ref="another")

@@ -64,6 +64,7 @@ class Migration(migrations.Migration):
                         to="notices.decisionrecord",
                     ),
                 ),
+                ("is_chosen", models.BooleanField(default=False)),
             ],
             options={
                 "abstract": False,
