@@ -248,8 +248,8 @@ class _Writer:
         last = min((day - _DAY for day in days if day > change.day), default=asked.last)
         labels = {**asked.labels, "assistant": change.assistant}
         before, after = (
-            self._group(self.daily.span(*bounds, change.assistant), labels)
-            for bounds in ((first, change.day - _DAY), (change.day + _DAY, last))
+            self._group(self.daily.span(start, end, change.assistant), labels)
+            for start, end in ((first, change.day - _DAY), (change.day + _DAY, last))
         )
         what = f"The {change.setting} of assistant {label(change.assistant)} changed"
         day = self.sheet.figure(Unit.DATE, change.day, f"{what} on this day", Rows(entry=change.index))

@@ -1,7 +1,7 @@
 """Where each question about a decline stands."""
 
 from django.db import models
-from django.db.models import Exists, OuterRef, Q, QuerySet, Subquery, Value, When
+from django.db.models import Exists, F, OuterRef, Q, QuerySet, Subquery, Value, When
 from django.db.models.functions import Coalesce
 
 from gateway.engine.codes import Reason
@@ -43,4 +43,5 @@ def asking(access: Access) -> QuerySet[Case]:
 
 
 def state_of(access: Access, case: Case) -> State:
-    return State(with_state(access.all(Case).filter(id=case.id)).values_list("notice_state", flat=True).get())
+    found = with_state(access.all(Case).filter(id=case.id))
+    return State(found.values_list(F("notice_state"), flat=True).get())

@@ -142,14 +142,13 @@ def test_the_clock_becomes_the_deadline_whichever_came_first(database, record_fi
 def test_a_report_follows_the_clock_when_a_revision_moves_it(cast):
     def overdue():
         signer.sign(cast.firm)
-        return cast.api("officer").get("/v1/report").json()
+        return cast.api("officer").get("/v1/report").json()["figures"]["cases"]["overdue"]
 
     case = waiting(cast)
-    before = overdue()
+    assert overdue() == 0
     post(cast, completed_on="2020-01-01")
     assert due(cast, case).date().isoformat() == "2020-01-31"
-    assert '"overdue": 1' not in json.dumps(before)
-    assert '"overdue": 1' in json.dumps(overdue())
+    assert overdue() == 1
 
 
 def test_a_vulnerable_customer_keeps_the_sooner_deadline(cast):
