@@ -7,8 +7,8 @@ from django.template.loader import render_to_string
 from ledger.access.models import Firm
 from ledger.erasure.erase import Copies
 from ledger.problems import Conflict
-from reports.forms.as_pdf import typeset
 from reports.forms.glyphs import drawable
+from reports.forms.typesetting import typeset
 from supervisors.notices.models import Letter
 
 

@@ -1,7 +1,9 @@
 """Where each question about a decline stands."""
 
+from typing import Any
+
 from django.db import models
-from django.db.models import Exists, F, OuterRef, Q, QuerySet, Subquery, Value, When
+from django.db.models import Exists, OuterRef, Q, QuerySet, Subquery, Value, When
 from django.db.models.functions import Coalesce
 
 from gateway.engine.codes import Reason
@@ -20,8 +22,8 @@ _OF_A_NOTICE = models.Case(
 )
 
 
-def with_state(cases: QuerySet[Case]) -> QuerySet[Case]:
-    """Gives each a `notice_state`."""
+def with_state(cases: QuerySet[Case]) -> QuerySet[Any]:
+    """Gives each case a `notice_state`, which its type cannot say."""
     link = Link.objects.filter(case=OuterRef("pk"))
     notices = Notice.objects.filter(case=OuterRef("pk"))
     told = notices.filter(record_index=OuterRef("record_index"), delivered_at__isnull=False)
@@ -37,11 +39,10 @@ def with_state(cases: QuerySet[Case]) -> QuerySet[Case]:
     )
 
 
-def asking(access: Access) -> QuerySet[Case]:
+def asking(access: Access) -> QuerySet[Any]:
     linked = access.all(Link).values("case")
     return with_state(access.all(Case).filter(Q(reason=Reason.ADVERSE_ACTION) | Q(id__in=linked)))
 
 
 def state_of(access: Access, case: Case) -> State:
-    found = with_state(access.all(Case).filter(id=case.id))
-    return State(found.values_list(F("notice_state"), flat=True).get())
+    return State(with_state(access.all(Case).filter(id=case.id)).values_list("notice_state", flat=True).get())

@@ -22,7 +22,7 @@ from pypdf import PdfReader
 from ledger.problems import Unavailable
 from reports.excerpts import excerpt
 from reports.forms import FORMS, as_csv, as_html, as_json
-from reports.forms.as_pdf import typeset
+from reports.forms.typesetting import typeset
 from reports.snapshot import Fault, Subject
 from tests.reports.logs import BUSY, refused, snapshot, turn
 

@@ -18,7 +18,7 @@ from reports import drafting, issuing
 from reports.figures.counting import VERSION
 from reports.figures.period import Period
 from reports.forms import FORMS
-from reports.forms.as_pdf import typeset
+from reports.forms.typesetting import typeset
 from reports.models import Report, ReportFile
 from supervisors import cases
 from supervisors.models import Case, CaseVerdict
