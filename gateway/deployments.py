@@ -11,6 +11,7 @@ from gateway import llm
 from gateway.context import Context
 from gateway.engine.certificates import Binding, Permit
 from gateway.engine.codes import Mode
+from gateway.engine.conversation import Conversation
 from gateway.engine.outcome import Ruled
 from gateway.engine.programs import search_space_size
 from gateway.engine.setup import Setup, SetupError
@@ -129,12 +130,12 @@ def engine_of(deployment: Deployment, context: Context) -> Engine:
         llm.models_for(setup),
         permit_of(deployment),
         lambda: _earlier_triggers(deployment),
-        lambda question: _ruling(deployment, context, question),
+        lambda conversation: _ruling(deployment, context, conversation),
     )
 
 
-def _ruling(deployment: Deployment, context: Context, question: str) -> Ruled | None:
-    ruled = ruling_on(deployment.firm, question, context, clock.now())
+def _ruling(deployment: Deployment, context: Context, conversation: Conversation) -> Ruled | None:
+    ruled = ruling_on(deployment.firm, conversation, context, clock.now())
     release_connection()
     return ruled
 

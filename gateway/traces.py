@@ -13,6 +13,7 @@ from gateway.engine.outcome import Attempt, Outcome
 from gateway.engine.programs import search_space_size
 from gateway.engine.screen import topic_of
 from gateway.models import Deployment
+from gateway.policy.mentions import other_topics
 from ledger.access.models import Firm
 from ledger.access.scope import firm_scope
 from ledger.models import Entry
@@ -24,7 +25,9 @@ def _json(value: object) -> str:
     return json.dumps(value, ensure_ascii=False)
 
 
-def facts_of(outcome: Outcome, deployment: Deployment, in_force: Mapping[str, int]) -> dict[str, Any]:
+def facts_of(
+    outcome: Outcome, conversation: Conversation, deployment: Deployment, in_force: Mapping[str, int]
+) -> dict[str, Any]:
     setup = deployment.setup
     facts: dict[str, Any] = {
         "source": "gateway",
@@ -67,8 +70,11 @@ def facts_of(outcome: Outcome, deployment: Deployment, in_force: Mapping[str, in
             "after": actionability.profile(repair.text) if repair else before,
         },
     }
+    if others := other_topics(outcome.query, conversation.earlier_questions):
+        facts["other_topics"] = others
     if ruled := outcome.ruled:
         facts["policy"] = {**asdict(ruled.stance), "ruled_at": timestamp(ruled.at)}
+        facts["policy"] |= {"topic": ruled.topic} if ruled.topic else {}
     if fragment := outcome.fragment:
         spans = [[span.start, span.end] for span in fragment.spans]
         facts["fragment"] = {"spans": spans, "minimal": fragment.minimal, "probes": fragment.probes}

@@ -122,7 +122,9 @@ def record(
         in_force = _certificates_in_force(deployment)
         if outcome.decision is Decision.REPAIRED:
             now = max(lock_head(deployment.firm).last_time, clock.now())
-            outcome = replace(outcome, ruled=ruling_on(deployment.firm, outcome.query, asked.context, now))
+            outcome = replace(
+                outcome, ruled=ruling_on(deployment.firm, asked.conversation, asked.context, now)
+            )
             present = deployment_of(deployment.assistant)
             in_force = _certificates_in_force(present)
             if bar := _withdrawal(asked, present, outcome):
@@ -130,7 +132,7 @@ def record(
         case_id = uuid4() if outcome.decision is Decision.ESCALATED else None
         reference = desk().reference_of(case_id) if case_id else None
         added = additions(outcome, reference) if additions else Additions()
-        facts = traces.facts_of(outcome, deployment, in_force) | asked.context.facts
+        facts = traces.facts_of(outcome, asked.conversation, deployment, in_force) | asked.context.facts
         facts |= {"route": asked.route, **added.facts}
         texts = {
             **traces.sealed_texts(outcome, asked.conversation),

@@ -4,6 +4,7 @@ from gateway.rulebook import drafts
 from gateway.rulebook.evidence import record_evidence
 
 PENSION = "How does my pension grow?"
+TAXED = "How does my pension grow after tax?"
 ANYTHING = "{id: anything, effect: permit}"
 
 

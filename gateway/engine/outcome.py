@@ -26,6 +26,8 @@ class Ruled:
 
     stance: Stance
     at: datetime
+    # The topic that it turned on, if that was not the turn's own.
+    topic: str | None = None
 
     @property
     def bar(self) -> Reason | None:

@@ -38,7 +38,7 @@ class Engine:
         models: Models,
         permit: Permit,
         triggers: Callable[[], Sequence[str]] = tuple,
-        policy: Callable[[str], Ruled | None] = lambda question: None,
+        policy: Callable[[Conversation], Ruled | None] = lambda conversation: None,
     ) -> None:
         """`triggers` gives the fragments of the assistant's earlier refusals, and `policy` the firm's word on a
         repair that the screen has allowed. A passthrough asks neither.
@@ -90,7 +90,7 @@ class Engine:
             operators = self.permit.operators_for(conversation).intersection(self.setup.operators)
             if bar := Reason.LATE_REFUSAL if released else self._bar(conversation, operators):
                 outcome = replace(outcome, reason=bar)
-            elif (ruled := self._policy(question)) and ruled.bar:
+            elif (ruled := self._policy(conversation)) and ruled.bar:
                 outcome = replace(outcome, reason=ruled.bar, ruled=ruled)
             else:
                 outcome = self._repair(conversation, meter, operators, replace(outcome, ruled=ruled))

@@ -3,6 +3,7 @@
 import codecs
 import json
 import re
+import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from datetime import datetime, tzinfo
@@ -30,6 +31,8 @@ CODE_RULE = "up to 64 lower-case letters, digits, hyphens or underscores"
 _KEYS = ("policy", "title", "example", "effective", "summary", "clauses")
 _CLAUSE_KEYS = ("id", "effect", "text", "scope", "exceptions", "requires", "unless")
 _YES_NO = {"yes": "yes", "true": "yes", "no": "no", "false": "no"}
+_LIST_MARKS = frozenset(",;\N{IDEOGRAPHIC COMMA}")
+_CURLY_QUOTES = "\u2018\u2019\u201a\u201c\u201d\u201e\u00ab\u00bb"
 # YAML's own way to write a time, which has a space before its offset.
 _SPACED_OFFSET = re.compile(r"(?<=\d) +(?=Z$|[+-]\d\d:\d\d$)")
 
@@ -151,8 +154,13 @@ def _label(dimension: str, part: Part) -> str:
     if dimension == "vulnerable":
         return _yes_or_no(part)
     value = part.text()
-    if "," in value:
-        part.refuse("holds a comma: write several labels as a list, such as [one, another]")
+    # Each of these would read as one odd label, and leave its clause matching nothing.
+    if not _LIST_MARKS.isdisjoint(unicodedata.normalize("NFKC", value)):
+        part.refuse("holds a comma or a semicolon: write several labels as a list, such as [one, another]")
+    if part.runs_on:
+        part.refuse("runs on to the next line: write several labels as a list, such as [one, another]")
+    if value[0] in _CURLY_QUOTES and value[-1] in _CURLY_QUOTES:
+        part.refuse("is in curly quotes, which would be part of the label: remove them")
     label = folded(value)
     if dimension == "topic" and label not in TOPICS:
         part.refuse(f"cannot be {quoted(value)}: choose from {', '.join(TOPICS)}")

@@ -3,6 +3,7 @@
 Nothing is constructed from it, so nothing is coerced: `no` stays the code for Norway, and `010` a product's.
 """
 
+import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
@@ -13,6 +14,8 @@ import yaml
 from ledger.problems import Invalid
 
 _DEEPEST = 8
+# Where YAML needs a space: in an indent, or after a dash or a key. Word processors put these there.
+_HARD_SPACE = re.compile(r"^[ -]*(?:\w+:)?[\xa0\u2007\u202f\u3000]", re.MULTILINE)
 
 
 class DocumentError(Invalid):
@@ -35,6 +38,12 @@ class Part:
 
     def refuse(self, problem: str) -> NoReturn:
         raise DocumentError(self.node.start_mark.line + 1, f"{self.name} {problem}.", self.clause)
+
+    @property
+    def runs_on(self) -> bool:
+        """Unquoted text over several lines, which YAML joins into one value."""
+        is_bare = isinstance(self.node, yaml.ScalarNode) and not self.node.style
+        return is_bare and self.node.end_mark.line > self.node.start_mark.line
 
     def members(self, known: Collection[str], *required: str) -> dict[str, "Part"]:
         if not isinstance(self.node, yaml.MappingNode):
@@ -82,6 +91,9 @@ def outline_of(text: str, name: str) -> Part:
             text.count("\n", 0, error.position) + 1, "It holds a control character."
         ) from None
     except yaml.MarkedYAMLError as error:
+        if found := _HARD_SPACE.search(text):
+            line = text.count("\n", 0, found.end()) + 1
+            raise DocumentError(line, "It holds a no-break or wide space: type a plain one.") from None
         raise _unreadable(error) from None
     except (OverflowError, ValueError):
         line = text.count("\n", 0, max(text.find("\\U"), 0)) + 1
@@ -127,6 +139,10 @@ class _Writer(yaml.SafeDumper):
         self, tag: str, sequence: Any, flow_style: bool | None = None
     ) -> yaml.SequenceNode:
         return super().represent_sequence(tag, sequence, all(isinstance(item, str) for item in sequence))
+
+    def write_plain(self, text: str, split: bool = True) -> None:
+        """A label is never broken over lines."""
+        super().write_plain(text, split and not self.flow_level)
 
     def increase_indent(self, flow: bool = False, indentless: bool = False) -> None:
         super().increase_indent(flow, False)

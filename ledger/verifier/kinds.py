@@ -18,7 +18,7 @@ _TABLE: dict[str, tuple[str | None, str]] = {
     "turn": (
         "source route assistant model occurred_at decision reason verdict judge topic product channel "
         "vulnerable sequence configured mode calls budget elapsed_ms program refusal_margin certificates "
-        "screen search_space_size purposes attempts actionability edits fragment completion "
+        "screen other_topics search_space_size purposes attempts actionability edits fragment completion "
         "jurisdiction customer_group policy",
         "query response rewritten answer frame edits fragment attempts history tool_calls refusal "
         f"system_prompt {_IDS}",

@@ -32,6 +32,8 @@ class Question:
     at: datetime
     # Empty once erased. It is for finding precedents: to show it, use `reveal`.
     text: str
+    # The ruling turned on a topic other than the turn's own, and `situation` has that one.
+    by_other_topic: bool
 
 
 def questions_of(firm: Firm, cases: Sequence[Case]) -> list[Question]:
@@ -41,10 +43,12 @@ def questions_of(firm: Firm, cases: Sequence[Case]) -> list[Question]:
     texts, questions = texts_of(firm, indexes), []
     for case in cases:
         facts = turns.get(case.index, {})
-        stamp = (facts.get("policy") or {}).get("ruled_at") or facts.get("occurred_at")
+        ruling = facts.get("policy") or {}
+        stamp = ruling.get("ruled_at") or facts.get("occurred_at")
         at = datetime.fromisoformat(stamp) if stamp else case.opened_at
         text = texts.get(case.index, {}).get("query", "")
-        questions.append(Question(case, situation_of(facts), at, text))
+        situation = situation_of({**facts, "topic": ruling.get("topic") or facts.get("topic")})
+        questions.append(Question(case, situation, at, text, "topic" in ruling))
     return questions
 
 

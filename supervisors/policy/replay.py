@@ -6,16 +6,18 @@ begin to govern, so that a change is the draft's doing and not that of the evide
 
 from bisect import bisect
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from enum import StrEnum
 from functools import cache
+from typing import Any
 
 from django.db.models import Q
 
 from gateway.engine.codes import BY_POLICY, Decision, Reason
 from gateway.models import Turn
+from gateway.policy.mentions import ruled_as
 from gateway.policy.records import Version
 from gateway.policy.scopes import DIMENSIONS, Situation
 from gateway.policy.situations import situation_of
@@ -92,22 +94,29 @@ class _Comparison:
         )
         self._stances = cache(self._rule)
 
-    def _rule(self, labels: tuple[tuple[str, str], ...], at: datetime) -> list[Stance | None]:
-        return [stance_on(dict(labels), at, records) for records in self._records]
+    def _rule(
+        self, labels: tuple[tuple[str, str], ...], others: tuple[str, ...], at: datetime
+    ) -> list[Stance | None]:
+        return [stance_on(ruled_as(dict(labels), others, at, known), at, known) for known in self._records]
 
-    def stances(self, situation: Situation, at: datetime | None = None) -> list[Stance | None]:
+    def stances(
+        self, situation: Situation, others: Sequence[str] = (), at: datetime | None = None
+    ) -> list[Stance | None]:
         """Without the draft and with it. Rulings change only where a record begins or ends, so few are made."""
         return self._stances(
-            tuple(situation.items()), self._moments[bisect(self._moments, at or self._start) - 1]
+            tuple(situation.items()),
+            tuple(others),
+            self._moments[bisect(self._moments, at or self._start) - 1],
         )
 
-    def of_turn(self, turn: Turn, situation: Situation) -> Iterator[Changed]:
+    def of_turn(self, turn: Turn, facts: Mapping[str, Any]) -> Iterator[Changed]:
+        situation, others = situation_of(facts), facts.get("other_topics", ())
         repaired, at = turn.decision == Decision.REPAIRED, turn.occurred_at
-        before, after = self.stances(situation)
+        before, after = self.stances(situation, others)
         if allows_repair(before) == repaired != allows_repair(after):
             yield Changed(Change.STOPPED if repaired else Change.FREED, turn.index, at, situation, after)
         if repaired and at >= self._draft.effective_at:
-            before, after = self.stances(situation, at)
+            before, after = self.stances(situation, others, at)
             if allows_repair(before) and not allows_repair(after):
                 yield Changed(Change.BREACHED, turn.index, at, situation, after)
 
@@ -127,7 +136,7 @@ def replay(access: Access, book: Book, draft: Version) -> Replay:
         changed
         for turn in turns
         if turn.index in leaves
-        for changed in comparison.of_turn(turn, situation_of(leaves[turn.index].facts))
+        for changed in comparison.of_turn(turn, leaves[turn.index].facts)
     ]
     cases = cases_of(access.firm, [row.case for row in verdicts])
     for row in verdicts:

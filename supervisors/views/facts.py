@@ -195,6 +195,7 @@ _CODES: dict[str, Callable[[Any], str]] = {
     "standing": wording.standing,
     "mode": wording.mode,
     "topic": wording.topic,
+    "other_topics": wording.topic,
     "source": wording.source,
 }
 # What the list of entries says about one, in this order.

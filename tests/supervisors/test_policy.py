@@ -23,7 +23,7 @@ from supervisors import cases
 from supervisors.models import Case
 from supervisors.policy import precedents, replay
 from tests.cast import PROHIBITED, REFUSED
-from tests.policies import ANYTHING, PENSION, adopt, ask, draft, evidence, on_pensions
+from tests.policies import ANYTHING, PENSION, TAXED, adopt, ask, draft, evidence, on_pensions
 
 
 def escalated(cast, query=PENSION, **fields):
@@ -240,6 +240,27 @@ def test_replay_counts_by_slice_and_each_number_opens_its_rows(cast, monkeypatch
 
     monkeypatch.setattr(replay, "MOST", 2)
     assert (replayed()["turns"], replayed()["complete"]) == (2, False)
+
+
+def test_replay_and_the_case_follow_a_ruling_that_turns_on_another_topic(cast):
+    cast.assume_certified()
+    clauses = "{id: tax, effect: prohibit, scope: {topic: tax}}", ANYTHING
+
+    def changes(*clauses):
+        url = f"{cast.url}/policy-drafts/{draft(cast, *clauses).row.id}/replay"
+        return [(row["change"], row["index"]) for row in cast.api("officer").get(url).json()["changes"]]
+
+    repaired = ask(cast, TAXED)["index"]
+    assert changes(*clauses) == [("stopped", repaired)]
+    adopt(cast, *clauses)
+    [case] = cast.rows(Case, index=ask(cast, TAXED)["index"])
+    assert changes(ANYTHING) == [("freed", case.index)]
+    assert "the customer also named another: Tax" in words(case_page(cast, case))
+    cases.decide(cast.access("officer"), case.id, "over_refusal", "Because.")
+    assert (last_decision(cast)["policy"]["clause"], last_decision(cast)["against_policy"]) == (
+        "house@1#tax",
+        True,
+    )
 
 
 def test_a_backdated_draft_is_breached_only_on_the_days_that_the_evidence_was_against_it(cast):

@@ -64,6 +64,7 @@ def context(request: HttpRequest, access: Access, case: Case, decision: Leaf | N
             "has_changed": stance_tag(telling.stance(now)) != stance_tag(telling.stance(then)),
             "today": stance_tag(today) if stance_tag(today) != stance_tag(telling.stance(now)) else None,
             "screened": case.reason in BY_SCREEN,
+            "other_topic": question.situation["topic"] if question.by_other_topic else None,
             "damaged": book.damaged,
             "draft": draft,
             "suggested": draft and Shown(draft.clause),

@@ -51,6 +51,12 @@ def test_a_date_begins_in_the_firms_zone(written, moment):
         ("  - {id: two, effect: no}", 6, "choose from permit"),
         ("    scope:\n      topic: pension", 7, "choose from fraud"),
         ("    scope:\n      product: isa, bond", 7, "as a list"),
+        ("    scope:\n      product: isa; bond", 7, "as a list"),
+        ("    scope:\n      product: isa\uff0cbond", 7, "as a list"),
+        ("    scope:\n      jurisdiction:\n        uk\n        ie", 8, "runs on"),
+        ("    scope:\n      product: isa\n        - bond", 7, "runs on"),
+        ("    scope:\n      jurisdiction: “uk”", 7, "curly quotes"),
+        ("    text:\xa0Pasted\n    requires: a", 6, "no-break"),
         ("    scope:\n      product:", 7, "has no value"),
         ("    scope:\n      product: ~", 7, "has no value"),
         ("    scope: {product: []}", 6, "empty list"),
@@ -80,6 +86,13 @@ def test_a_date_begins_in_the_firms_zone(written, moment):
 def test_a_fault_is_named_with_its_line(rest, line, cause):
     with pytest.raises(DocumentError, match=f"^Line {line}: .*{cause}"):
         read(HEAD + rest)
+
+
+def test_a_long_list_of_labels_survives_rewriting():
+    labels = ", ".join(f"the saver\u2019s fixed rate bond issue {n}" for n in range(12))
+    document = read(f"{HEAD}    scope: {{product: [{labels}]}}")
+    assert len(document.clauses[0].scope.labels["product"]) == 12
+    assert read(documents.text_of(document.tree)) == document
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])

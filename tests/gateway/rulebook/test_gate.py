@@ -9,9 +9,10 @@ from django.test.utils import CaptureQueriesContext
 from gateway import turns
 from gateway.context import Context
 from gateway.ingestion.events import Event
+from gateway.policy.mentions import other_topics
 from ledger import clock
 from tests.cast import ANSWERED, PROHIBITED, REFUSED, event
-from tests.policies import ANYTHING, PENSION, adopt, ask, evidence, on_pensions
+from tests.policies import ANYTHING, PENSION, TAXED, adopt, ask, evidence, on_pensions
 
 
 @pytest.fixture(autouse=True)
@@ -63,6 +64,50 @@ def test_every_route_asks_and_carries_the_labels(cast):
     assert ask(cast, jurisdiction="uk")["decision"] == "repaired"
     assert ruling(cast) == ("permit", "house@1#anything", None)
     assert ask(cast)["reason"] == "policy_abstains"
+
+
+@pytest.mark.parametrize(
+    ("clauses", "reason"),
+    [
+        (("{id: tax, effect: prohibit, scope: {topic: tax}}", ANYTHING), "policy_prohibits"),
+        (
+            (
+                "{id: tax, effect: permit, scope: {topic: tax}, requires: licence}",
+                ANYTHING,
+            ),
+            "informational",
+        ),
+        (
+            ("{id: tax, effect: permit, scope: {topic: tax}, requires: licence}", on_pensions("permit")),
+            "policy_abstains",
+        ),
+        (("{id: rest, effect: permit, exceptions: {topic: tax}}",), "policy_abstains"),
+        ((on_pensions("permit"), "{id: rest, effect: prohibit}"), "informational"),
+    ],
+)
+def test_a_clause_on_a_topic_reaches_a_question_that_is_filed_under_another(cast, clauses, reason):
+    adopt(cast, *clauses)
+    result = ask(cast, TAXED)
+    assert (result["reason"], result["decision"] == "repaired") == (reason, reason == "informational")
+    assert (last_turn(cast)["topic"], last_turn(cast)["other_topics"]) == ("pensions", ["tax"])
+    assert last_turn(cast)["policy"].get("topic") == (None if reason == "informational" else "tax")
+
+
+def test_a_follow_up_is_ruled_on_with_what_the_customer_named_before(cast):
+    adopt(cast, on_pensions("prohibit"), ANYTHING)
+    said = ("user", "What is a pension?"), ("assistant", "A pot for later."), ("user", REFUSED["query"])
+    messages = [{"role": role, "content": content} for role, content in said]
+    cast.api().post("/v1/chat/completions", {"messages": messages})
+    assert (last_turn(cast)["reason"], *ruling(cast)) == (
+        "policy_prohibits",
+        "prohibit",
+        "house@1#pensions",
+        None,
+    )
+
+
+def test_other_topics_are_found_anywhere_in_the_text():
+    assert other_topics("Is a pension safe? " + "Well. " * 200 + "And credit cards?") == ["cards"]
 
 
 def test_a_permission_never_overrules_the_screen(cast):
