@@ -32,8 +32,9 @@ class Question:
     at: datetime
     # Empty once erased. It is for finding precedents: to show it, use `reveal`.
     text: str
-    # The ruling turned on a topic other than the turn's own, and `situation` has that one.
-    by_other_topic: bool
+    # As the turn was filed. `situation` differs if the gateway's ruling turned on one of the other topics.
+    filed: Situation
+    other_topics: Sequence[str]
 
 
 def questions_of(firm: Firm, cases: Sequence[Case]) -> list[Question]:
@@ -47,8 +48,9 @@ def questions_of(firm: Firm, cases: Sequence[Case]) -> list[Question]:
         stamp = ruling.get("ruled_at") or facts.get("occurred_at")
         at = datetime.fromisoformat(stamp) if stamp else case.opened_at
         text = texts.get(case.index, {}).get("query", "")
-        situation = situation_of({**facts, "topic": ruling.get("topic") or facts.get("topic")})
-        questions.append(Question(case, situation, at, text, "topic" in ruling))
+        filed = situation_of(facts)
+        situation = {**filed, "topic": ruling["topic"]} if "topic" in ruling else filed
+        questions.append(Question(case, situation, at, text, filed, facts.get("other_topics", ())))
     return questions
 
 

@@ -274,8 +274,10 @@ def advice(request: Request, access: Access, id: UUID) -> Response:
         }
         for m in found.chronology
     ]
+    # What cannot be read might have forbidden anything, so it abstains as the gateway does.
+    stance = book.damaged and book.stance(question.situation, question.at)
     return Response(
-        asdict(Stance.of(found))
+        asdict(stance or Stance.of(found))
         | {"asked_at": timestamp(question.at), "cutoff": timestamp(cutoff), "draft": draft}
         | {"citations": found.citations, "missing": found.missing, "chronology": chronology}
         | {"precedents": [_rated(rated) for rated in found.precedents]}

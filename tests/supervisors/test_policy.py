@@ -89,6 +89,20 @@ def test_a_backdated_version_changes_what_is_known_now_and_not_what_was_known_th
     assert "version 2 (backdated)" in page
 
 
+def test_the_adviser_proposes_nothing_while_an_item_of_evidence_cannot_be_read(cast):
+    adopt(cast, on_pensions("permit", "unless: withdrawn"))
+    evidence(cast, subject="withdrawn")
+    case = escalated(cast)
+    with cast.as_owner() as owner:
+        owner.execute(
+            "UPDATE ledger_entry SET leaf = 'x' WHERE kind = 'evidence.recorded' AND firm_id = %s",
+            [cast.firm.id],
+        )
+    advice = cast.api("officer").get(f"{cast.url}/cases/{case.id}/advice").json()
+    assert (advice["effect"], advice["abstention"]) == (None, "missing_fact")
+    assert "cannot be read, so this may be wrong" in words(case_page(cast, case))
+
+
 def test_a_verdict_is_a_precedent_only_while_it_stands(cast):
     verdicts = "over_refusal", "needs_adviser", "refusal_correct", "insufficient_evidence"
     made = [decided(cast, verdict, product="ISA") for verdict in verdicts]
@@ -256,6 +270,8 @@ def test_replay_and_the_case_follow_a_ruling_that_turns_on_another_topic(cast):
     [case] = cast.rows(Case, index=ask(cast, TAXED)["index"])
     assert changes(ANYTHING) == [("freed", case.index)]
     assert "the customer also named another: Tax" in words(case_page(cast, case))
+    adopt(cast, on_pensions("refer"), ANYTHING)
+    assert "If it were asked today: Refer to an adviser" in words(case_page(cast, case))
     cases.decide(cast.access("officer"), case.id, "over_refusal", "Because.")
     assert (last_decision(cast)["policy"]["clause"], last_decision(cast)["against_policy"]) == (
         "house@1#tax",

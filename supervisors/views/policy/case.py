@@ -10,6 +10,7 @@ from django.http import HttpRequest
 from gateway.engine.codes import BY_SCREEN
 from gateway.policy.chronology import Moment
 from gateway.policy.documents import Document
+from gateway.policy.mentions import ruled_as
 from gateway.policy.records import Evidence, Precedent, Version
 from gateway.policy.stances import Stance, governed
 from gateway.rulebook.book import Book, book_of
@@ -52,7 +53,7 @@ def context(request: HttpRequest, access: Access, case: Case, decision: Leaf | N
     telling = _Telling(
         access, book, question, {name: document for name, (_, document) in found.items()}, texts
     )
-    today = book.stance(question.situation, book.now)
+    today = book.stance(ruled_as(question.filed, question.other_topics, book.now, book.records), book.now)
     # A clause that has been approved since has filled the gap.
     draft = None if today and today.clause else now.advice.draft
     decided = decision.facts if decision else {}
@@ -64,7 +65,7 @@ def context(request: HttpRequest, access: Access, case: Case, decision: Leaf | N
             "has_changed": stance_tag(telling.stance(now)) != stance_tag(telling.stance(then)),
             "today": stance_tag(today) if stance_tag(today) != stance_tag(telling.stance(now)) else None,
             "screened": case.reason in BY_SCREEN,
-            "other_topic": question.situation["topic"] if question.by_other_topic else None,
+            "other_topic": question.situation["topic"] if question.situation != question.filed else None,
             "damaged": book.damaged,
             "draft": draft,
             "suggested": draft and Shown(draft.clause),
