@@ -8,7 +8,7 @@ from uuid import UUID
 from ledger import clock
 from ledger.access.models import Firm
 from ledger.access.scope import firm_scope
-from ledger.checkpoints import covering_checkpoint
+from ledger.checkpoints import covering_checkpoint, head_of
 from ledger.models import Checkpoint, Entry, Log
 from ledger.problems import Unavailable
 from ledger.proofs.leaves import timestamp
@@ -62,17 +62,15 @@ def draft(
 def _snapshot(
     firm: Firm, actor: str, period: Period, id: UUID | None, zone: str, supersedes: UUID | None
 ) -> Snapshot:
-    checkpoint, unsigned = None, None
     try:
-        checkpoint = covering_checkpoint(firm, ISSUED_WAIT_S if id else RUNNING_WAIT_S)
+        checkpoint, head = _signed_head(firm, ISSUED_WAIT_S if id else RUNNING_WAIT_S)
+        unsigned = None
     except Unavailable as problem:
-        unsigned = problem
+        checkpoint, head, unsigned = None, head_of(firm), problem
     # After the checkpoint, so that every entry of the report is among those verified.
     verification = verify_and_record(firm, actor)
     if unsigned and verification.ok and id:
         raise unsigned
-    with firm_scope(firm):
-        head = Log.objects.get(firm=firm)
     size = checkpoint.size if checkpoint else verification.size
     tree = Frontier()
     # In a broken log, an entry's stored kind may not be its leaf's.
@@ -101,6 +99,14 @@ def _snapshot(
         figures=figures,
         excerpts=_excerpts(firm, figures),
     )
+
+
+def _signed_head(firm: Firm, wait_s: float) -> tuple[Checkpoint, Log]:
+    """With the key that was in force at the checkpoint. A later key would make a sound log look forged."""
+    while True:
+        before, checkpoint, head = head_of(firm), covering_checkpoint(firm, wait_s), head_of(firm)
+        if before.verifier_key == head.verifier_key:
+            return checkpoint, head
 
 
 def _leaves(firm: Firm, size: int) -> Iterator[tuple[int, bytes]]:
