@@ -8,6 +8,7 @@ from pypdf import PdfReader
 from ledger import signer
 from reports import issuing
 from reports.models import Report
+from tests.reports.untypeset import without_pdf
 
 
 @dataclass
@@ -33,6 +34,12 @@ class Issued:
 
 
 @pytest.fixture
+def no_pdf():
+    with without_pdf():
+        yield
+
+
+@pytest.fixture
 def issue():
     """Requests a report as an officer, and does what the signer and a worker would."""
 
@@ -42,7 +49,7 @@ def issue():
         signer.sign(cast.firm)
         cast.run_jobs()
         [row] = cast.rows(Report, id=id)
-        formats = ("json", "md", "pdf") if row.status == "issued" else ()
+        formats = issuing.FORMS if row.status == "issued" else ()
         return Issued(row, {format: issuing.report_file(officer, id, format)[0] for format in formats})
 
     return issue

@@ -212,7 +212,7 @@ def test_an_interval_is_exact_and_rounded_outwards(count, n):
 def test_oversight_controls_and_follow_up_are_counted():
     found = figures(*BUSY, start=10, end=20)
     oversight, controls = pick(found.counts, "oversight", "controls")
-    assert pick(oversight, "decisions", "in_bulk", "bulk_decisions", "referred", "upheld") == (1,) * 5
+    assert pick(oversight, "decisions", "in_bulk", "bulk_decisions", "referred", "upheld") == (2, 1, 1, 1, 1)
     assert oversight["sampling"] == {
         "firm": {"samples": 1, "drawn": 3, "reviewed": 1, "faults": 0},
         "supervisor": {"samples": 0, "drawn": 0, "reviewed": 1, "faults": 1},

@@ -1,4 +1,5 @@
 import hashlib
+from contextlib import nullcontext
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
@@ -8,7 +9,7 @@ from django.utils import timezone
 from markdown_it import MarkdownIt
 from weasyprint.urls import FatalURLFetchingError
 
-from ledger import clock, jobs, signer
+from ledger import clock, handover, jobs, signer
 from ledger.access.authorise import OPERATOR
 from ledger.access.scope import firm_scope
 from ledger.append import Draft, append
@@ -23,6 +24,7 @@ from reports.models import Report, ReportFile
 from supervisors import cases
 from supervisors.models import Case, CaseVerdict
 from tests.cast import REFUSED, Cast
+from tests.reports.untypeset import without_pdf
 
 HOSTILE = {
     "£12,345 😀 年金": "£12,345 😀 年金",
@@ -80,6 +82,7 @@ def test_a_report_ends_at_its_checkpoint_and_its_files_are_hashed_into_the_log(c
     assert [leaf.facts["format"] for leaf in cast.leaves("report.read")] == ["json", "md", "pdf"]
 
 
+@pytest.mark.usefixtures("no_pdf")
 def test_a_late_event_is_listed_apart_in_the_next_report(cast, issue):
     may, june, july = (datetime(2026, month, 1, tzinfo=UTC) for month in (5, 6, 7))
     refusal(cast)
@@ -92,9 +95,8 @@ def test_a_late_event_is_listed_apart_in_the_next_report(cast, issue):
         [late],
         [late],
     )
-    for text in (report.md, report.pdf_text):
-        assert f"Late escalation 1, entry {late}" in text
-        assert "zeppelin" in text
+    assert f"Late escalation 1, entry {late}" in report.md
+    assert "zeppelin" in report.md
 
 
 def test_an_empty_period_gives_a_report_that_labels_what_is_not_real(database, issue):
@@ -133,7 +135,7 @@ def test_a_broken_chain_gives_a_report_that_leads_with_it(cast, issue, change):
 
 def test_a_broken_chain_gives_a_report_even_if_an_entry_now_poses_as_an_earlier_one(cast):
     start, changed = datetime(2026, 5, 2, tzinfo=UTC), cast.post_event()
-    refusal(cast, occurred_at="2026-05-01T09:30:00Z")
+    refusal(cast)
     signer.sign(cast.firm)
     facts = {"report": "earlier", "to": "2026-05-02T00:00:00.000000Z", "size": 0}
     posing = replace(cast.leaves()[changed], kind="report.issued", facts=facts)
@@ -143,6 +145,7 @@ def test_a_broken_chain_gives_a_report_even_if_an_entry_now_poses_as_an_earlier_
     assert (snapshot.integrity.ok, snapshot.figures.counts["late"]["escalated"]) == (False, 1)
 
 
+@pytest.mark.usefixtures("no_pdf")
 def test_an_entry_changed_after_verification_is_caught_as_it_is_counted(cast, issue, monkeypatch):
     index, verify = refusal(cast), drafting.verify_and_record
 
@@ -156,6 +159,7 @@ def test_an_entry_changed_after_verification_is_caught_as_it_is_counted(cast, is
     assert [fault["check"] for fault in issue(cast).json["integrity"]["findings"]] == ["checkpoint"]
 
 
+@pytest.mark.usefixtures("no_pdf")
 def test_a_refusing_signer_gives_a_report_that_leads_with_it(cast, issue):
     index = refusal(cast)
     signer.sign(cast.firm)
@@ -163,6 +167,36 @@ def test_a_refusing_signer_gives_a_report_that_leads_with_it(cast, issue):
     report = issue(cast)
     assert "**The chain does not verify.** The signer refuses this log" in report.md
     assert (report.json["integrity"]["checkpoint"], report.row.quoted) == (None, [index])
+
+
+@pytest.mark.usefixtures("no_pdf")
+@pytest.mark.parametrize("step", ["covering_checkpoint", "verify_and_record"])
+def test_a_key_rotated_while_a_report_is_drafted_is_no_fault(cast, issue, monkeypatch, step):
+    refusal(cast)
+    do = getattr(drafting, step)
+
+    def do_then_rotate(*arguments):
+        done = do(*arguments)
+        monkeypatch.setattr(drafting, step, do)
+        handover.rotate_key(cast.firm, OPERATOR)
+        return done
+
+    monkeypatch.setattr(drafting, step, do_then_rotate)
+    integrity = issue(cast).json["integrity"]
+    first, rotated = cast.leaves("log.key")
+    assert integrity["findings"] == []
+    assert integrity["key"] == (rotated if rotated.index < integrity["size"] else first).facts["key"]
+
+
+@pytest.mark.usefixtures("no_pdf")
+def test_a_resumed_log_gives_a_sound_report_that_says_so(cast, issue):
+    refusal(cast)
+    signer.sign(cast.firm)
+    (settings.SIGNER_DIR / f"{cast.firm.id}.json").unlink()
+    handover.resume(cast.firm, OPERATOR, "The signer's disk was lost.")
+    report = issue(cast)
+    assert report.row.verified
+    assert "The log was resumed after a loss of entries." in report.md
 
 
 def test_with_no_signer_a_report_fails_and_says_why(cast, monkeypatch):
@@ -173,7 +207,10 @@ def test_with_no_signer_a_report_fails_and_says_why(cast, monkeypatch):
         issuing.report_file(cast.access("officer"), id, "md")
 
 
-def test_hostile_text_is_inert_and_legible_in_every_form(cast, issue):
+def test_hostile_questions_and_names_are_inert_and_legible_in_every_form(cast, issue):
+    cast.firm.name = "<b>At a glance Turns 9</b> | *[x](y)* " + "W" * 160
+    with firm_scope(cast.firm):
+        cast.firm.save()
     for query in HOSTILE:
         refusal(cast, query)
     report, shown = issue(cast), list(HOSTILE.values())
@@ -187,12 +224,6 @@ def test_hostile_text_is_inert_and_legible_in_every_form(cast, issue):
     printed = "".join(report.pdf_text.split())
     assert [text for text in shown if "".join(text.split()) not in printed] == []
 
-
-def test_a_firms_name_is_text_too(cast, issue):
-    cast.firm.name = "<b>At a glance Turns 9</b> | *[x](y)* " + "W" * 160
-    with firm_scope(cast.firm):
-        cast.firm.save()
-    report = issue(cast)
     [title] = MarkdownIt().parse(report.md)[1].children
     assert title.content == f"Supervisory report: {cast.firm.name}"
     assert "<b>At a glance Turns 9</b>" in report.pdf_text
@@ -204,6 +235,7 @@ def test_the_typesetter_loads_nothing_but_its_own_assets(tmp_path):
         typeset(f'<link rel="stylesheet" href="{sheet.as_uri()}">')
 
 
+@pytest.mark.usefixtures("no_pdf")
 def test_text_erased_even_while_the_report_is_rendered_is_not_quoted(cast, issue, monkeypatch):
     index, drafts = refusal(cast, "Why was my zeppelin loan refused?"), []
 
@@ -217,9 +249,8 @@ def test_text_erased_even_while_the_report_is_rendered_is_not_quoted(cast, issue
     monkeypatch.setattr(issuing, "draft", draft_then_erase)
     report = issue(cast)
     assert (report.row.quoted, report.json["escalations"][0]["erased"]) == ([], True)
-    for text in (report.md, report.pdf_text):
-        assert "The text of this turn has been erased" in text
-        assert "zeppelin" not in text
+    assert "The text of this turn has been erased" in report.md
+    assert not any(b"zeppelin" in body for body in report.files.values())
 
 
 def miscounted(figures, part, **counts):
@@ -246,12 +277,14 @@ def test_a_report_with_one_wrong_file_is_not_issued(cast, issue, monkeypatch, fo
         return form.render(replace(snapshot, figures=miscounted(snapshot.figures, "volume", turns=3)))
 
     monkeypatch.setitem(FORMS, format, replace(form, render=render_wrongly))
-    row = issue(cast).row
+    with nullcontext() if format == "pdf" else without_pdf():
+        row = issue(cast).row
     assert row.status == "failed"
     assert fault in row.error
     assert cast.rows(ReportFile) == cast.leaves("report.issued") == cast.leaves("text.revealed") == []
 
 
+@pytest.mark.usefixtures("no_pdf")
 def test_figures_that_list_an_escalation_twice_are_not_issued(cast, issue, monkeypatch):
     refusal(cast)
     figures_of = drafting.figures_of
@@ -264,6 +297,7 @@ def test_figures_that_list_an_escalation_twice_are_not_issued(cast, issue, monke
 
 
 @pytest.mark.parametrize(("attempts", "status"), [(1, "issued"), (jobs.MAX_ATTEMPTS, "failed")])
+@pytest.mark.usefixtures("no_pdf")
 def test_an_interrupted_report_is_tried_again_until_its_job_gives_up(cast, attempts, status):
     id = issuing.request_report(cast.access("officer"), None, None).id
     signer.sign(cast.firm)

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from itertools import accumulate
+from itertools import accumulate, pairwise
 
 from ..results import Result, counted
 from .filters import unescape, unquote
@@ -35,6 +35,14 @@ class _Printed:
             start += 1
         return None
 
+    def find_over_pages(self, text: str, start: int) -> int | None:
+        """Where the text ends, if whole runs spell it. A page's footer and the next one's header are passed over."""
+        done = 0
+        for first, last in pairwise(sorted(edge for edge in self._edges if edge >= start)):
+            if text.startswith(self._text[first:last], done) and (done := done + last - first) == len(text):
+                return last
+        return None
+
 
 def check_pages(result: Result, pdf: Pdf, lines: list[Line]) -> None:
     printed, at, passed_over = _Printed(pdf.pages), 0, 0
@@ -54,6 +62,9 @@ def check_pages(result: Result, pdf: Pdf, lines: list[Line]) -> None:
             at, until = starts[page] if shaped else max(at, starts[page]), starts[page + 1]
             end = starts[min(page + 2, len(starts) - 1)] if line.template.record else starts[-1]
         found = printed.find(_cells(line), at, until)
+        # No other line can be longer than a page.
+        if found is None and any(filter == "entries" for _, filter in line.template.fields):
+            found = printed.find_over_pages("".join(_cells(line)), at)
         if found is None and plain and not shaped:
             # The line is not quoted, as it may be a customer's.
             result.fail(ReportCheck.PAGES, line.entry, f"The pages do not show line {number:,} of report.md.")

@@ -101,7 +101,7 @@ class Generated:
         self.fictional = seed % 3 == 0
         for _ in range(self.pick([0, 10, 60, 90, 120])):
             self.now += timedelta(hours=self.pick([0, 0, 1, 12, 24, 24, 72]))
-            self._write(self.pick(COMMON if self.random.random() < 0.85 else RARE))
+            self.write(self.pick(COMMON if self.random.random() < 0.85 else RARE))
 
     def pick(self, values):
         return self.random.choice(values)
@@ -126,11 +126,7 @@ class Generated:
     def _time(self, *days):
         return timestamp(self.now + timedelta(days=self.pick(days)))
 
-    def write(self, *kinds):
-        for kind in kinds:
-            self._write(kind)
-
-    def _write(self, kind):
+    def write(self, kind, **given):
         pick = self.pick
         turn = pick([*self.turns, *[index for index, was in self.turns.items() if was == "escalated"] * 3, 0])
         decision = pick(list(REVIEWS)) if kind == "turn" else self.turns.get(turn, "repaired")
@@ -173,6 +169,7 @@ class Generated:
             "owner": "person:0123456789abcdef",
             "entries": [1] * pick([0, 1, 3]),
             "size": self.random.randrange(len(self.leaves) + 1),
+            **given,
         }
         if kind == "turn":
             self.turns[len(self.leaves)] = decision

@@ -30,6 +30,7 @@ from tests import policies
 from tests.cast import PROHIBITED, REFUSED, Cast
 from tests.ledger.verifier import honest
 from tests.receivers import listening
+from tests.reports.untypeset import without_pdf
 from tests.supervisors import declines
 
 LONDON = ZoneInfo("Europe/London")
@@ -65,7 +66,8 @@ def two_months(folder):
         cast.assume_certified()
         old, waiting = _refused(cast, sequence=1), _refused(cast, sequence=2)
     with _on(APRIL, 1):
-        march, march_files = issuing.issue_now(cast.firm, OPERATOR, MARCH, APRIL)
+        with without_pdf():
+            march, march_files = issuing.issue_now(cast.firm, OPERATOR, MARCH, APRIL)
         attest(officer, march.id, "True, but for | one *gap*.", qualified=True)
         cases.decide(officer, old, CaseVerdict.NEEDS_ADVISER, "Late, but decided.")
         _turns(cast)

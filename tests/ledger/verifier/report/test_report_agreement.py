@@ -2,16 +2,21 @@
 
 import json
 import os
+import re
 
 import pytest
 
+from ledger.verifier import Result
 from ledger.verifier.report.files import read_report
+from ledger.verifier.report.form import fill
+from ledger.verifier.report.pages import check_pages
 from ledger.verifier.report.sections import SECTIONS
 from tests.ledger.verifier.forgery import Forgery, failures, limits
 from tests.ledger.verifier.report.generated import SCRIPTS, Generated
 
 # Set it higher for a longer search.
 LOGS = int(os.environ.get("AARAMSE_TEST_LOGS", 100))
+LEAKS = range(10**15, 10**15 + 500)
 
 
 def test_the_product_and_the_verifier_agree_on_generated_logs():
@@ -23,14 +28,34 @@ def test_the_product_and_the_verifier_agree_on_generated_logs():
         assert (read.period, read.size, read.faults) == (said.period, said.size, said.faults), f"seed {seed}"
 
 
-@pytest.mark.parametrize("seed", range(LOGS // 100))
-def test_a_pdf_of_any_script_passes_and_says_how_many_lines_it_passed_over(seed):
-    log = Generated(seed, SCRIPTS)
+@pytest.fixture(scope="module", params=range(LOGS // 100))
+def typeset(request):
+    """Turns in many scripts, and more leaks than a page can name."""
+    log = Generated(request.param, SCRIPTS)
     log.start = log.to = None
-    log.write(*["turn"] * 12)
-    result = log.check(log.files("json", "md", "pdf"))
+    for _ in range(12):
+        log.write("turn")
+    for turn in LEAKS:
+        log.write("sample.reviewed", turn=turn, decision="repaired", verdict="leak")
+    return log, log.files("json", "md", "pdf")
+
+
+def test_a_pdf_of_any_script_passes_and_says_how_many_lines_it_passed_over(typeset):
+    log, files = typeset
+    result = log.check(files)
     assert result.findings == []
     assert limits(result)["report_lines"] > 0
+
+
+def test_a_list_of_leaks_may_run_over_a_page_but_not_lose_one(typeset):
+    report = read_report(typeset[1]["pdf"])
+    lines, result = fill(report.json, report.claim.zone), Result("report")
+    naming = [page for page in report.pdf.pages if str(LEAKS[0])[:-3] in "".join(page)]
+    assert len(naming) > 1
+    naming[-1][:] = [re.sub(rf"{str(LEAKS[0])[:-3]}\d+,", "", run, count=1) for run in naming[-1]]
+    check_pages(result, report.pdf, lines)
+    [finding], [number] = result.findings, [n for n, line in enumerate(lines, 1) if "leaks at" in line.text]
+    assert f"line {number} of" in finding.detail
 
 
 @pytest.mark.parametrize("form", ["json", "md", "pdf"])
