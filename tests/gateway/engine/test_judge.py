@@ -229,7 +229,7 @@ def test_the_version_covers_rules_and_weights_and_the_judge_needs_no_numpy(tmp_p
 
     def version():
         # -S leaves out site-packages, and numpy with them.
-        return subprocess.check_output([sys.executable, "-S", "-c", script], cwd=tmp_path, text=True).strip()
+        return subprocess.check_output([sys.executable, "-IS", "-c", script], cwd=tmp_path, text=True).strip()
 
     assert version() == VERSION
     with (engine / changed).open("a") as file:
