@@ -16,9 +16,9 @@ from reports.notices import writer
 from supervisors.models import Case
 from supervisors.notices import letters
 from supervisors.notices.checking import Basis, Rejected, basis_for
-from supervisors.notices.links import workable
 from supervisors.notices.models import Cause, Letter, Notice
 from supervisors.notices.voiding import pending, void
+from supervisors.replies.writing import answerable
 
 # Several times the longest that the writer can make.
 MAX_NOTICE = 200_000
@@ -62,12 +62,12 @@ def approve(access: Access, case_id: UUID, notice: Any, mark: str = "") -> Notic
 
 def withdraw(access: Access, case_id: UUID) -> None:
     with firm_scope(access.firm):
-        if not void(access.firm, access.actor, Cause.OFFICER, case=workable(access, case_id)):
+        if not void(access.firm, access.actor, Cause.OFFICER, case=answerable(access, case_id)):
             raise Conflict("This case has no approval that can be withdrawn.", code="not_approved")
 
 
 def _approvable(access: Access, case_id: UUID, mark: str) -> tuple[Case, Basis]:
-    case = workable(access, case_id)
+    case = answerable(access, case_id)
     basis = basis_for(access.firm, case)
     if mark not in ("", basis.mark):
         raise Conflict(

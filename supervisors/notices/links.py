@@ -8,10 +8,10 @@ from django.db.models import Exists, OuterRef, Q
 
 from gateway.engine.codes import Reason
 from gateway.recording import Escalation
-from ledger.access.authorise import SYSTEM, Access, Permission
+from ledger.access.authorise import SYSTEM, Access
 from ledger.access.models import Firm
 from ledger.access.scope import firm_scope
-from ledger.append import Draft, append_all, lock_head, lookup_digest
+from ledger.append import Draft, append_all, lookup_digest
 from ledger.lookups import leaves_at
 from ledger.models import Content
 from ledger.problems import Conflict, Invalid
@@ -20,7 +20,7 @@ from supervisors.models import Case
 from supervisors.notices.models import Cause, DecisionRecord, Link, Notice
 from supervisors.notices.voiding import void
 from supervisors.replies.topics import open_and_announce
-from supervisors.replies.writing import obstacle
+from supervisors.replies.writing import answerable
 
 
 def key_of(firm: Firm, application: str) -> bytes:
@@ -44,21 +44,11 @@ def declined_for(firm: Firm, customers: Collection[bytes]) -> list[DecisionRecor
     return list(rows.order_by("due_at", "index"))
 
 
-def workable(access: Access, case_id: UUID) -> Case:
-    """Takes the head lock. Whoever may reply to a case may work on its notice."""
-    access.require(Permission.WORK_CASES)
-    lock_head(access.firm)
-    case = access.get(Case, id=case_id)
-    if found := obstacle(access, case):
-        raise found
-    return case
-
-
 def link(access: Access, case_id: UUID, application: str) -> DecisionRecord:
     """For a turn that names no customer, or a customer with several applications."""
     firm = access.firm
     with firm_scope(firm):
-        case = workable(access, case_id)
+        case = answerable(access, case_id)
         record = access.all(DecisionRecord).filter(key=key_of(firm, application.strip())).first()
         if record is None:
             raise Invalid("The lender has posted no record with that application id.", param="application")

@@ -20,11 +20,11 @@ from reports import wording
 from supervisors.notices import checking
 from supervisors.notices.approving import record_verdict
 from supervisors.notices.checking import Rejected
-from supervisors.notices.links import workable
 from supervisors.notices.models import Cause, Notice, State
 from supervisors.notices.voiding import pending, void
 from supervisors.replies.models import Reply
 from supervisors.replies.topics import about_case, embargo, facts_of, reply_ended
+from supervisors.replies.writing import answerable
 
 FORMATS = {"pdf": "application/pdf", "txt": "text/plain; charset=utf-8"}
 
@@ -32,7 +32,7 @@ FORMATS = {"pdf": "application/pdf", "txt": "text/plain; charset=utf-8"}
 def send(access: Access, case_id: UUID, channel: Reply.Channel = Reply.Channel.WEBHOOK) -> Notice:
     """Call it outside any transaction, so that a failed verdict commits."""
     with firm_scope(access.firm):
-        notice = pending(access.firm).filter(case=workable(access, case_id)).first()
+        notice = pending(access.firm).filter(case=answerable(access, case_id)).first()
         if notice is None:
             raise Conflict("This case has no approved notice to send.", code="not_approved")
         if notice.state == State.SENDING:

@@ -38,7 +38,7 @@ def write(
 ) -> Reply:
     """The message is sealed with the customer's text, so it is erased with it, and not kept once that has gone."""
     with firm_scope(access.firm):
-        case = _answerable(access, case_id)
+        case = answerable(access, case_id)
         if not message.strip() or len(message) > MAX_MESSAGE:
             raise Invalid(f"Write your message, in at most {MAX_MESSAGE:,} characters.", param="message")
         _refuse_repeat(access, case, message, channel)
@@ -58,7 +58,7 @@ def write(
 def resend(access: Access, case_id: UUID, reply_id: UUID | str) -> Reply:
     """To whichever endpoint takes replies now, under the same message id."""
     with firm_scope(access.firm):
-        case = _answerable(access, case_id)
+        case = answerable(access, case_id)
         reply = access.get(Reply, id=reply_id, case=case)
         if reply.delivery is None or reply.answer != Answer.FAILED:
             raise Conflict("Only a reply that was not delivered can be sent again.", code="not_failed")
@@ -74,7 +74,8 @@ def resend(access: Access, case_id: UUID, reply_id: UUID | str) -> Reply:
     return reply
 
 
-def _answerable(access: Access, case_id: UUID) -> Case:
+def answerable(access: Access, case_id: UUID) -> Case:
+    """Takes the head lock. Whoever may reply to a case may also work on its notice."""
     access.require(Permission.WORK_CASES)
     lock_head(access.firm)
     case = access.get(Case, id=case_id)
