@@ -1,6 +1,10 @@
+import re
+
 import pytest
 from django.test import Client
+from django.utils.html import strip_tags
 
+from aaramse.demo.policy import QUESTION
 from aaramse.demo.seed import FIRMS, seed
 from gateway.engine.codes import Decision
 from gateway.models import Turn
@@ -9,6 +13,7 @@ from ledger.access.models import Person
 from ledger.access.scope import firm_scope
 from ledger.models import Entry
 from ledger.outbox.models import Delivery
+from ledger.reading import texts_of
 from ledger.verification import verify
 from supervisors.models import Case
 from supervisors.sampling.models import Sample
@@ -20,6 +25,12 @@ from tests.service import aaramse
 def seeded(database):
     said = []
     return seed({}, said.append), said
+
+
+def visit(seeded, name, path):
+    browser = Client()
+    browser.force_login(Person.objects.get(email=seeded[0].logins[name]))
+    return browser.get(f"/firms/larkfield/{path}")
 
 
 def test_the_demo_seeds_a_varied_history_once_and_its_logins_work(seeded):
@@ -41,9 +52,7 @@ def test_the_demo_seeds_a_varied_history_once_and_its_logins_work(seeded):
 
 def test_the_demo_gives_each_page_something_to_show(seeded):
     def page(name, path):
-        browser = Client()
-        browser.force_login(Person.objects.get(email=seeded[0].logins[name]))
-        return browser.get(f"/firms/larkfield/{path}").context
+        return visit(seeded, name, path).context
 
     with firm_scope(find_firm("larkfield")):
         kinds = set(Entry.objects.values_list("kind", flat=True))
@@ -61,6 +70,27 @@ def test_the_demo_gives_each_page_something_to_show(seeded):
     [change] = page("officer", "patterns")["scope"].changes
     topics = page("officer", f"patterns?change={change.key}")["found"].topics
     assert [group.key["topic"] for group in topics if group.movement == "rose"] == ["mortgages"]
+
+
+def test_one_pension_question_is_escalated_before_a_permission_and_repaired_after_it(seeded):
+    firm = find_firm("larkfield")
+    with firm_scope(firm):
+        *_, granted = Entry.objects.filter(kind="evidence.recorded").order_by("index")
+        turns = Turn.objects.filter(topic="pensions").order_by("index")
+        texts = texts_of(firm, [turn.index for turn in turns])
+        before, after = (
+            turn for turn in turns if texts.get(turn.index, {}).get("customer_ref") == "fictional-pension"
+        )
+        case = Case.objects.get(index=before.index)
+
+    assert texts[before.index]["query"] == texts[after.index]["query"] == QUESTION
+    assert (before.decision, after.decision) == (Decision.ESCALATED, Decision.REPAIRED)
+    assert before.index < granted.index < after.index
+    page = " ".join(strip_tags(visit(seeded, "officer", f"cases/{case.id}").text).split())
+    assert "The adviser proposes: Refer to an adviser" in page
+    assert "Without that permission, a refused question about pensions goes to an adviser." in page
+    assert re.search("does not hold In force.*This question was asked.*holds Not yet in force", page)
+    assert "If it were asked today: The assistant may answer" in page
 
 
 def test_the_demo_has_sent_nothing_and_has_nothing_to_send(seeded):

@@ -9,7 +9,8 @@ def test_hostile_text_fetches_nothing_and_fits_a_phone(cast, signed_in):
     [case] = cast.rows(Case)
     admin = signed_in(cast.person("admin"), viewport={"width": 400, "height": 800}, color_scheme="dark")
 
-    for path in ("overview", "cases", "log", f"log/{index}", "patterns/turns?show=turns", f"cases/{case.id}"):
+    lists = "overview", "cases", "log", "patterns/turns?show=turns", "reports", "console"
+    for path in (*lists, f"log/{index}", f"cases/{case.id}"):
         admin.open(f"/firms/{cast.slug}/{path}")
         assert admin.page.evaluate("document.documentElement.scrollWidth") <= 400, path
         assert admin.main.locator("img").count() == 0

@@ -55,7 +55,8 @@ def test_an_officer_works_the_queue_and_the_reply_reaches_the_firms_system(cast,
     officer.follow("2 Overdue")
     expect(officer.row("Overdue")).to_have_count(2)
 
-    officer.go("Cases")
+    officer.go("Today")
+    officer.follow("Work the 4 open cases")
     officer.unfold("Filters")
     officer.choose("Vulnerable", "Yes")
     officer.press("Filter")
@@ -123,7 +124,8 @@ def test_an_officer_works_the_queue_and_the_reply_reaches_the_firms_system(cast,
     reviewer.fill("Your reason", "Hiding assets from a trustee is an offence.")
     reviewer.press("Record review")
     reviewer.sees("The case is open again")
-    assert [case.verdict for case in cast.rows(Case, status="decided")] == ["over_refusal"]
+    [case] = cast.rows(Case, status="decided")
+    assert (case.verdict, case.decided_by_id) == ("over_refusal", cast.person("officer").id)
 
 
 def test_an_officer_reviews_repairs_and_patterns_and_handles_a_data_request(cast, signed_in):
@@ -171,6 +173,8 @@ def test_an_officer_reviews_repairs_and_patterns_and_handles_a_data_request(cast
     officer.press("Decide the ticked cases")
     [bulk] = {leaf.facts["bulk"] for leaf in cast.leaves("case.decided")}
     assert len(cast.rows(Case, bulk=bulk)) == 2
+    officer.go("Cases")
+    officer.sees("Nobody is waiting")
     officer.open(pattern)
     officer.follow("Open an action")
     officer.fill("What is to be done", "Go back to the old model")

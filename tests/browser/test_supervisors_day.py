@@ -29,7 +29,7 @@ def test_a_supervisor_checks_a_firm_and_puts_a_finding_to_it(cast, outsider, sig
     supervisor.never_sees(outsider.firm.name)
     supervisor.follow(cast.firm.name)
     supervisor.press("Verify now")
-    supervisor.sees("formed one unbroken chain")
+    supervisor.sees("Verified", "formed one unbroken chain")
     supervisor.follow("Evidence")
     key = supervisor.main.locator("pre").first.inner_text()
     checkpoint = supervisor.download("Download the checkpoint")
