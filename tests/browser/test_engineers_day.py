@@ -5,12 +5,24 @@ import re
 from playwright.sync_api import expect
 
 from ledger.erasure.retention import retention_of
+from ledger.models import Job
 from supervisors.deadlines import deadlines_of
 from tests.browser.conftest import PASSWORD, sign_in
 from tests.cast import PROHIBITED, REFUSED
 from tests.gateway.ingestion.samples import csv_of
 from tests.receivers import listening
+from tests.service import eventually
 from tests.supervisors.signing_in import code
+
+
+def wait_for_certification(cast):
+    """On a busy machine it outlasts any fixed patience, so this gives up only if it stops advancing."""
+
+    def job():
+        return cast.rows(Job, kind="certify")[0]
+
+    while not (last := job()).ended_at:
+        eventually(lambda: (now := job()).ended_at or now.progress != last.progress)
 
 
 def test_an_engineer_takes_an_assistant_from_registering_to_serving_repairs(cast, service, signed_in):
@@ -34,6 +46,7 @@ def test_an_engineer_takes_an_assistant_from_registering_to_serving_repairs(cast
     engineer.follow("Certificates")
     engineer.press("Certify")
     engineer.sees(re.compile(r"Certifying: [\d,]+ of [\d,]+ steps"))
+    wait_for_certification(cast)
     engineer.sees(re.compile(r"\d of \d operators may run"), "Passed")
     engineer.unfold("would have been served")
     engineer.sees("True rate is at most")
@@ -90,6 +103,8 @@ def test_an_engineer_mends_an_upload_and_a_webhook(cast, signed_in):
         engineer.follow("I have saved it")
         firms_system.status = 503
         engineer.press("Send a test message")
+        engineer.sees("The test message has not arrived")
+        engineer.leave_by(engineer.row("Failed").get_by_role("link").click)
         engineer.sees("Failed", "HTTP 503")
         firms_system.status = 200
         engineer.press("Send again")
