@@ -152,6 +152,7 @@ def test_an_admin_sets_the_rules_and_a_colleague_joins_with_a_second_factor(cast
     colleague.fill("New password", PASSWORD)
     colleague.fill("The same password again", PASSWORD)
     colleague.press("Set password")
+    colleague.follow("Sign in")
     sign_in(colleague, email)
     codes = set_up_app(colleague)
     colleague.press("Sign out", colleague.page)
