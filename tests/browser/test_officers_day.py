@@ -13,7 +13,7 @@ from ledger.access.authorise import OPERATOR
 from ledger.outbox import endpoints
 from ledger.verification import verify
 from supervisors.models import Case
-from tests.cast import PROHIBITED, REFUSED
+from tests.cast import PROHIBITED, REFUSED, Cast
 from tests.receivers import listening
 from tests.service import eventually
 
@@ -37,8 +37,10 @@ def ask(cast, question, history=(), **context):
     )
 
 
-def test_an_officer_works_the_queue_and_the_reply_reaches_the_firms_system(cast, signed_in):
+def test_an_officer_works_the_queue_and_the_reply_reaches_the_firms_system(signed_in):
+    # A log's time never goes back, so the firm must be as old as its history.
     with clock.stopped_at(clock.now() - timedelta(days=85)):
+        cast = Cast()
         cast.assume_certified()
     with clock.stopped_at(clock.now() - timedelta(days=4)):
         ask(cast, PAYDAY, EARLIER, customer_ref="c-1", conversation_id="chat-1")

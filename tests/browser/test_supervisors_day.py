@@ -67,8 +67,7 @@ def test_a_supervisor_checks_a_firm_and_puts_a_finding_to_it(cast, outsider, sig
     supervisor.never_sees("The firm's verdict:")
     supervisor.tick("Wrongly refused")
     supervisor.key("Enter")
-    supervisor.sees("The firm's verdict: the refusal was right", "Differs")
-    supervisor.follow("See what the sample found")
+    supervisor.sees("The firm said: the refusal was right", "Differs")
     supervisor.sees("The same verdict on 0 of 1 turn")
 
     supervisor.open(entry)
