@@ -8,7 +8,7 @@ from gateway.engine.codes import RIGHTS, Reason
 from ledger.access.scope import firm_scope
 from ledger.erasure.erase import erase_customer
 from ledger.erasure.holds import place_hold
-from ledger.outbox import endpoints
+from ledger.outbox import endpoints, sending
 from supervisors import cases, data_requests
 from supervisors.models import Case, CaseVerdict
 from supervisors.patterns.actions import close_action, open_action
@@ -126,6 +126,9 @@ def failed_reply(stage: Stage) -> Part:
     with firm_scope(stage.firm):
         writing.write(stage.officer, case.id, message)
         endpoints.change(stage.engineer, webhook.id, enabled=False)
+        delivery = endpoints.deliveries_for(stage.engineer).get(webhook=webhook)
+    # Now, so that the log has the failure on its own day, and not when a worker first starts.
+    sending.attempt(stage.firm.id, delivery.id)
 
 
 def mortgage_pattern(stage: Stage) -> Part:

@@ -93,9 +93,12 @@ def test_one_pension_question_is_escalated_before_a_permission_and_repaired_afte
     assert "If it were asked today: The assistant may answer" in page
 
 
-def test_the_demo_has_sent_nothing_and_has_nothing_to_send(seeded):
+def test_the_demo_has_no_webhook_to_send_and_writes_to_no_real_address(seeded):
     with firm_scope(find_firm("larkfield")):
-        assert list(Delivery.objects.values_list("status", "attempts")) == [("failed", 0)]
+        [reply] = Delivery.objects.exclude(webhook=None)
+        mail = list(Delivery.objects.filter(webhook=None))
+    assert (reply.status, reply.error) == ("failed", "The endpoint is switched off.")
+    assert {message.recipient.rpartition(".")[2] for message in mail} == {"example"}
 
 
 def test_the_demo_stays_out_of_a_database_that_was_not_chosen_for_it():
