@@ -31,13 +31,16 @@ _LISTS = {
 
 @authorised(Permission.READ_LOG)
 def listing(request: HttpRequest, access: Access) -> HttpResponseBase:
-    status, asking = Fields(request.GET).choice("status", _LISTS) or "waiting", states.asking(access)
+    asking = states.asking(access)
     counts = Counter(dict(asking.order_by().values_list("notice_state").annotate(Count("id"))))
+    lists = [(code, name, sum(counts[s] for s in held)) for code, (name, held) in _LISTS.items()]
+    first = next((code for code, _, count in lists if count), "waiting")
+    status = Fields(request.GET).choice("status", _LISTS) or first
     order = ["-index"] if status == "delivered" else [F("notice_due_at").asc(), "index"]
     context = {
         "status": status,
         "now": clock.now(),
-        "lists": [(code, name, sum(counts[s] for s in held)) for code, (name, held) in _LISTS.items()],
+        "lists": lists,
         "cases": paged(request, asking.filter(notice_state__in=_LISTS[status][1]).order_by(*order)),
         "has_catalogue": catalogues.versions(access.firm).exists(),
     }

@@ -45,6 +45,6 @@ def show(request: HttpRequest, access: Access) -> HttpResponseBase:
         "rows": [(group.rate, numbers(access, group.selection, group.counts).values()) for group in groups],
         "fewest": FEWEST_TURNS,
         # The chart escapes its own words.
-        "chart": mark_safe(charts.rates(title, [group.rate for group in groups], width=440)),
+        "chart": mark_safe(charts.rates(title, [group.rate for group in groups], width=380)),
     }
     return page(request, "outcomes", context)

@@ -407,3 +407,10 @@ def test_the_list_counts_cases_in_a_fixed_number_of_queries(cast):
     assert counts[1] == counts[2]
     assert [count for _, _, count in page.context["lists"]] == [3, 0, 1, 0]
     assert len(page.context["cases"]) == 3
+
+
+def test_the_page_opens_on_the_first_list_that_has_a_case(cast):
+    asked(cast, customer_ref="nobody")
+    page = cast.browser("officer").get(f"/firms/{cast.slug}/notices")
+
+    assert (page.context["status"], len(page.context["cases"])) == ("no_record", 1)
