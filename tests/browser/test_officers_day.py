@@ -4,11 +4,12 @@ import json
 import re
 from datetime import timedelta
 
+from django.db import transaction
 from playwright.sync_api import expect
 
 from gateway.context import Context
 from gateway.turns import Asked, take_turn
-from ledger import clock
+from ledger import clock, signer
 from ledger.access.authorise import OPERATOR
 from ledger.outbox import endpoints
 from ledger.verification import verify
@@ -37,14 +38,20 @@ def ask(cast, question, history=(), **context):
     )
 
 
-def test_an_officer_works_the_queue_and_the_reply_reaches_the_firms_system(signed_in):
-    # A log's time never goes back, so the firm must be as old as its history.
-    with clock.stopped_at(clock.now() - timedelta(days=85)):
+def firm_with_two_old_cases():
+    """A log's time never goes back, so this gives None if the running service wrote to the log meanwhile."""
+    with clock.stopped_at(clock.now() - timedelta(days=85)), transaction.atomic():
         cast = Cast()
         cast.assume_certified()
+        signer.sign(cast.firm)
     with clock.stopped_at(clock.now() - timedelta(days=4)):
         ask(cast, PAYDAY, EARLIER, customer_ref="c-1", conversation_id="chat-1")
         ask(cast, PROHIBITED)
+    return cast if all(case.due_at < clock.now() for case in cast.rows(Case)) else None
+
+
+def test_an_officer_works_the_queue_and_the_reply_reaches_the_firms_system(signed_in):
+    cast = eventually(firm_with_two_old_cases)
     ask(cast, BEREAVED, vulnerable=True)
     ask(cast, COMPLAINT)
     second = cast.person("officer", "second")
