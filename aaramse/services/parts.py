@@ -77,7 +77,8 @@ def signer() -> None:
 
 def _stop_with_parent(lifeline: int) -> None:
     os.read(lifeline, 1)
-    os.killpg(0, signal.SIGKILL)
+    # The group that this part leads, and never one that it merely belongs to.
+    os.killpg(os.getpid(), signal.SIGKILL)
 
 
 def main(part: str, lifeline: str, *arguments: str) -> None:
