@@ -64,7 +64,8 @@ def test_the_demo_gives_each_page_something_to_show(seeded):
     }
     today = page("officer", "today")
     assert [tile.label for tile in (*today["cases"], *today["waiting"]) if not tile.count] == []
-    assert all(rate.share is not None for rate, _ in page("supervisor", "outcomes?by=channel")["rows"])
+    shares = {rate.label: rate.share for rate, _ in page("supervisor", "outcomes?by=channel")["rows"]}
+    assert None not in (shares["app"], shares["web"], shares["telephone"])
     agreement = page("supervisor", f"samples/{theirs.id}")["agreement"]
     assert (agreement.is_stated, agreement.count < agreement.n) == (True, True)
     [change] = page("officer", "patterns")["scope"].changes

@@ -69,7 +69,7 @@ def test_erasure_reaches_every_copy_and_the_log_still_verifies(cast):
     )
     officer.get(f"{cast.url}/log/entries/{turn}/content", {"purpose": f"Checking {SECRET}"})
     queued = cast.api().post("/v1/chat", {"query": ASKED["query"], "aaramse": {"customer_ref": "c-7"}}).json()
-    assert tables_holding(cast, SECRET) == {"ledger_content", "ledger_job"}
+    assert tables_holding(cast, SECRET) == {"ledger_content", "ledger_job", "precedents_indexeddecision"}
 
     erased = erase(cast)
 

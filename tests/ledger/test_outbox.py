@@ -11,6 +11,7 @@ from django.db import connection, transaction
 from django.test import override_settings
 from standardwebhooks import WebhookVerificationError
 
+from aaramse import settings as shipped
 from ledger import clock
 from ledger.access.scope import across_firms, firm_scope
 from ledger.outbox import addresses, endpoints, mail, outbound, queueing, sending, tasks, topics
@@ -197,12 +198,6 @@ def test_the_database_alone_does_not_give_the_secret(cast, hook, endpoint):
     assert request.verified(new)
 
 
-def test_a_network_that_is_no_longer_allowed_is_not_reached(hook, endpoint):
-    with override_settings(WEBHOOK_PRIVATE_NETWORKS=[]):
-        delivery = hook.send()
-    assert (delivery.status, delivery.error, endpoint.received) == ("failed", addresses.NOT_PUBLIC, [])
-
-
 def test_two_workers_deliver_once(cast, hook, endpoint):
     queued = [queueing.queue_webhook(hook.webhook, NEWS, str(n)) for n in range(6)]
     start = threading.Barrier(2)
@@ -337,9 +332,13 @@ def test_without_a_server_mail_goes_to_a_folder(cast, tmp_path):
     assert "To: one@bank.example" in file.read_text()
 
 
-def test_the_service_picks_a_delivery_up_and_by_default_reaches_no_private_address(
-    service, cast, hook, endpoint
-):
+def test_the_service_picks_a_delivery_up(service, cast, hook, endpoint):
     delivery = queueing.queue_webhook(hook.webhook, topics.TEST, str(hook.webhook.id))
-    [ended] = eventually(lambda: cast.rows(Delivery, id=delivery.id, status="failed"))
-    assert (ended.error, endpoint.received) == (addresses.NOT_PUBLIC, [])
+    eventually(lambda: cast.rows(Delivery, id=delivery.id, status="delivered"))
+    assert len(endpoint.received) == 1
+
+
+def test_a_private_network_is_not_reached_once_the_setting_is_back_at_its_default(hook, endpoint):
+    with override_settings(WEBHOOK_PRIVATE_NETWORKS=shipped.WEBHOOK_PRIVATE_NETWORKS):
+        delivery = hook.send()
+    assert (delivery.status, delivery.error, endpoint.received) == ("failed", addresses.NOT_PUBLIC, [])
