@@ -1,4 +1,6 @@
 BIN := .venv/bin
+# The tests start many processes, and without bytecode each would compile the source again.
+PYTEST := PYTHONDONTWRITEBYTECODE= $(BIN)/pytest -n auto --maxprocesses 4 --dist loadgroup --no-loadscope-reorder
 
 .PHONY: demo serve test lint setup setup-dev
 
@@ -6,8 +8,14 @@ BIN := .venv/bin
 demo serve: setup
 	@exec $(BIN)/aaramse $@ $(ARGS)
 
+# The running service gets a database of its own: its sweeps visit every firm, and other tests leave thousands.
 test: setup-dev
-	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadgroup --no-loadscope-reorder $(ARGS)
+ifdef ARGS
+	$(PYTEST) $(ARGS)
+else
+	$(PYTEST) -m "not service"
+	$(PYTEST) -m service
+endif
 
 # mypy's Django plugin loads the settings, which must not touch a real data folder.
 lint: setup-dev

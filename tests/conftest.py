@@ -23,6 +23,8 @@ def pytest_collection_modifyitems(items):
     """
     items.sort(key=lambda item: "service" in item.fixturenames)
     for item in items:
+        if "service" in item.fixturenames:
+            item.add_marker(pytest.mark.service)
         item.add_marker(pytest.mark.xdist_group(f"{item.path.stem}-{'service' in item.fixturenames}"))
 
 
