@@ -1,5 +1,6 @@
 """Sets HTML as a PDF. It knows nothing of reports, so that a notice's path imports no model client."""
 
+import gc
 import io
 import re
 from collections.abc import Mapping
@@ -12,6 +13,8 @@ from ledger.problems import Unavailable
 from reports.forms.glyphs import drawable
 
 _ASSETS = {"asset:report.css": ("report.css", "text/css"), "asset:notice.css": ("notice.css", "text/css")}
+# In characters. Such a layout is many megabytes of cycles, worth a pause of every thread to free at once.
+_LONG_PAGE = 1_000_000
 
 
 def typeset(page: str, files: Mapping[str, bytes] | None = None) -> bytes:
@@ -42,6 +45,9 @@ def typeset(page: str, files: Mapping[str, bytes] | None = None) -> bytes:
     ]
     html = LeanHTML(string=drawable(page), url_fetcher=OwnAssets(fail_on_errors=True))
     pdf: bytes = html.write_pdf(pdf_variant="pdf/a-3b", attachments=attachments, finisher=_unsmoothed)
+    if len(page) > _LONG_PAGE:
+        del html
+        gc.collect()
     return pdf
 
 
