@@ -14,6 +14,7 @@ from aaramse.shadowing import check_not_shadowed
 COMMANDS = {
     "assistant": "assistants",
     "authority": "access",
+    "benchmark": "benchmark",
     "certify": "turns",
     "demo": "demo",
     "evaluate": "evaluate",

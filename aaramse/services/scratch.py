@@ -9,7 +9,7 @@ from aaramse import environment
 from aaramse.services.database import django_ready
 
 # Any of these could lead to a real database, data folder or signing key. libpq reads those that begin PG.
-_SET_ASIDE = ("AARAMSE_", "DATABASE_URL", "PG")
+SET_ASIDE = ("AARAMSE_", "CELERY_", "DATABASE_URL", "PG")
 
 
 @contextmanager
@@ -19,7 +19,7 @@ def scratch_django() -> Iterator[None]:
 
     if settings.configured:
         raise RuntimeError("Django has already been pointed at a database")
-    for name in [name for name in os.environ if name.startswith(_SET_ASIDE)]:
+    for name in [name for name in os.environ if name.startswith(SET_ASIDE)]:
         del os.environ[name]
     # Root's own temporary folder may be one that the `postgres` user cannot enter.
     with tempfile.TemporaryDirectory(
