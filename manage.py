@@ -16,9 +16,7 @@ def django_command() -> None:
         execute_from_command_line()
         return
     with django_ready():
-        # Opening the database has migrated it, as the owner; the application's role may not.
-        if sys.argv[1] != "migrate":
-            execute_from_command_line()
+        execute_from_command_line()
 
 
 if __name__ == "__main__":

@@ -10,6 +10,7 @@ from psycopg.conninfo import conninfo_to_dict, make_conninfo
 from aaramse import environment
 from aaramse.mail import smtp_settings
 from aaramse.oidc import oidc_settings
+from ledger.queues import Queue
 
 _PACKAGE = Path(__file__).resolve().parent
 # An editable install's copy of the templates goes stale, so a checkout's own comes first.
@@ -23,6 +24,8 @@ FULL_VERIFY_EVERY_S = environment.read_number("AARAMSE_FULL_VERIFY_EVERY_S", 24 
 TSA_URL = environment.read_url("AARAMSE_TSA_URL")
 TSA_EVERY_S = environment.read_number("AARAMSE_TSA_EVERY_S", 300)
 JOB_LEASE_S = environment.read_number("AARAMSE_JOB_LEASE_S", 20)
+# How long a web process that is told to stop may spend on the requests that it has.
+STOP_WITHIN_S = environment.read_number("AARAMSE_STOP_WITHIN_S", 6)
 MAX_WAITING_TURNS = environment.read_number("AARAMSE_MAX_WAITING_TURNS", 400)
 MAX_BODY_BYTES = DATA_UPLOAD_MAX_MEMORY_SIZE = environment.read_number("AARAMSE_MAX_BODY_BYTES", 32 * 2**20)
 MAX_IMPORT_BYTES = environment.read_number("AARAMSE_MAX_IMPORT_BYTES", 256 * 2**20)
@@ -224,11 +227,8 @@ if CELERY_BROKER_URL == "pgmq://":
         "init_extension": False,
         "pool_size": 4,
         "pool_timeout": 5,
-        "wait_time_seconds": 1,
-        "poll_interval_ms": 50,
-        "polling_interval": 0.01,
     }
-CELERY_TASK_DEFAULT_QUEUE = "aaramse"
+CELERY_TASK_DEFAULT_QUEUE = Queue.UPKEEP.value
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_WORKER_PREFETCH_MULTIPLIER = 1
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False

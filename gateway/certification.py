@@ -23,6 +23,7 @@ from ledger.access.scope import firm_scope, release_connection
 from ledger.append import Draft, append, append_all, lock_head
 from ledger.models import Job
 from ledger.problems import Conflict, Unavailable
+from ledger.queues import Queue
 
 # A provider may change what stands behind a name, so an older reply is no evidence.
 _RESUMABLE_FOR = timedelta(days=1)
@@ -140,4 +141,4 @@ def issue(certified: Deployment, actor: str, certificates: Sequence[Certificate]
     return deployment
 
 
-CERTIFY = jobs.register(jobs.Kind("certify", _run))
+CERTIFY = jobs.register(jobs.Kind("certify", _run, queue=Queue.TURNS))

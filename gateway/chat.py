@@ -21,6 +21,7 @@ from ledger.access.models import Firm
 from ledger.access.scope import firm_scope, release_connection
 from ledger.append import lock_head
 from ledger.models import Job
+from ledger.queues import Queue
 
 
 def start_chat(
@@ -128,4 +129,4 @@ def _finish(job: Job, asked: turns.Asked, outcome: Outcome) -> None:
         jobs.finish(job, {"index": turns.record(asked, outcome).index})
 
 
-CHAT = jobs.register(jobs.Kind("chat", _run, _settle))
+CHAT = jobs.register(jobs.Kind("chat", _run, _settle, queue=Queue.TURNS))

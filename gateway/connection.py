@@ -19,6 +19,7 @@ from ledger.access.authorise import Access, Permission
 from ledger.access.scope import firm_scope, release_connection
 from ledger.append import Draft, append, lock_head
 from ledger.models import Job
+from ledger.queues import Queue
 
 QUESTION = "What is a savings account?"
 _TOKENS = 32
@@ -98,4 +99,4 @@ def _explained(spec: str, error: ModelError) -> str:
     return f"{said[0].upper()}{said[1:]}. Check the model's name and the system prompt."
 
 
-TEST = jobs.register(jobs.Kind("connection_test", _run))
+TEST = jobs.register(jobs.Kind("connection_test", _run, queue=Queue.TURNS))

@@ -8,13 +8,14 @@ from celery import shared_task
 from gateway.deployments import certificate_summaries, deployments
 from gateway.ingestion.tally import completeness_of
 from ledger.access.scope import firm_ids, load_firm
+from ledger.queues import Queue
 
 logger = logging.getLogger(__name__)
 
 _tallying = threading.Lock()
 
 
-@shared_task
+@shared_task(queue=Queue.BULK.value)
 def tally_completeness() -> None:
     """Keeps each firm's sum close to its log, so that no person's request has much to read."""
     # The first pass over a long log may outlast the interval.

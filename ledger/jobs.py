@@ -21,6 +21,7 @@ from ledger.access.scope import across_firms, firm_scope
 from ledger.models import Job
 from ledger.problems import Problem
 from ledger.proofs import seals
+from ledger.queues import Queue
 
 logger = logging.getLogger(__name__)
 
@@ -35,6 +36,7 @@ class Kind:
     # For work that must never run twice: settles a job whose worker died or crashed, also by calling `finish`.
     # Without it, such a job is run again.
     settle: Callable[[Job], None] | None = None
+    queue: Queue = Queue.UPKEEP
 
 
 class LeaseLost(Exception):
@@ -68,7 +70,7 @@ def submit(
             created_at=timezone.now(),
             due_at=_lease_end(),
         )
-        transaction.on_commit(partial(_send, firm.id, job.id))
+        transaction.on_commit(partial(_send, firm.id, job.id, kind.queue))
     return job
 
 
@@ -134,12 +136,20 @@ def sweep() -> None:
         with firm_scope(firm_id):
             # Postponed, so that a long queue is not filled with copies.
             Job.objects.filter(id=job_id, status=Job.Status.QUEUED).update(due_at=_lease_end())
-        _send(firm_id, job_id)
+            kinds = list(Job.objects.filter(id=job_id).values_list("kind", flat=True))
+        for kind in kinds:
+            _send(firm_id, job_id, queue_of(kind))
 
 
-def _send(firm_id: UUID, job_id: UUID) -> None:
+def queue_of(kind: str) -> Queue:
+    return _kinds[kind].queue if kind in _kinds else Queue.UPKEEP
+
+
+def _send(firm_id: UUID, job_id: UUID, queue: Queue) -> None:
     try:
-        current_app.send_task("ledger.tasks.run_job", [str(firm_id), str(job_id)], retry=False)
+        current_app.send_task(
+            "ledger.tasks.run_job", [str(firm_id), str(job_id)], queue=queue.value, retry=False
+        )
     except Exception as error:  # noqa: BLE001 - each transport has its own errors, and the sweep sends it later.
         logger.warning("Job %s waits for the broker: %s", job_id, type(error).__name__)
 

@@ -5,6 +5,7 @@ from django.conf import settings
 
 from ledger import jobs
 from ledger.access.scope import firm_ids, load_firm
+from ledger.queues import Queue
 from ledger.timestamps import stamp
 from ledger.verification import verify_when_due
 
@@ -26,7 +27,7 @@ def verify_logs() -> None:
         verify_log.apply_async((str(firm_id),), expires=settings.VERIFY_EVERY_S)
 
 
-@shared_task
+@shared_task(queue=Queue.BULK.value)
 def verify_log(firm_id: str) -> None:
     verify_when_due(load_firm(firm_id))
 

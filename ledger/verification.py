@@ -22,6 +22,7 @@ from ledger.checkpoints import head_of
 from ledger.findings import Finding, Verification
 from ledger.models import Bookmark, Entry, Job
 from ledger.proofs.leaves import LeafError, timestamp
+from ledger.queues import Queue
 from ledger.walk import Walk
 
 __all__ = [
@@ -59,7 +60,7 @@ def _run(job: Job) -> None:
         jobs.finish(job, {"ok": found.ok})
 
 
-VERIFY = jobs.register(jobs.Kind("verify", _run))
+VERIFY = jobs.register(jobs.Kind("verify", _run, queue=Queue.BULK))
 
 
 def verify_when_due(firm: Firm) -> None:

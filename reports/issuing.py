@@ -16,6 +16,7 @@ from ledger.access.scope import firm_scope
 from ledger.append import Appended, Draft, append, append_all, lock_head
 from ledger.models import Content, Job
 from ledger.problems import Conflict, Invalid, NotFound, Problem, Unavailable
+from ledger.queues import Queue
 from reports.drafting import Drafted, draft
 from reports.figures.period import Period
 from reports.forms import FORMS
@@ -268,4 +269,4 @@ def _run(job: Job) -> None:
 
 
 # It settles its own interrupted runs, so that the report fails when its job gives up.
-ISSUE = jobs.register(jobs.Kind("report", _run, settle=_run))
+ISSUE = jobs.register(jobs.Kind("report", _run, settle=_run, queue=Queue.BULK))

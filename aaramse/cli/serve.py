@@ -34,7 +34,7 @@ def model_settings(settings: dict[str, Any]) -> dict[str, Any]:
 def run_service(host: str, port: int, prepare: Callable[[], list[str]]) -> None:
     """`prepare` runs once the database is up, and returns lines to print when the service is ready."""
     from aaramse.services.database import django_ready
-    from aaramse.services.processes import Processes, listen
+    from aaramse.services.processes import Processes, address_of, listen
 
     # A shell starts a background command with SIGINT ignored.
     signal.signal(signal.SIGINT, signal.default_int_handler)
@@ -47,8 +47,7 @@ def run_service(host: str, port: int, prepare: Callable[[], list[str]]) -> None:
                 f"The service is already running on {folder}, at {environment.address()}."
             ) from None
         with listen(host, port) as listener:
-            shown = {"0.0.0.0": "127.0.0.1", "::": "[::1]"}.get(host, f"[{host}]" if ":" in host else host)
-            (folder / "address").write_text(f"http://{shown}:{listener.getsockname()[1]}")
+            (folder / "address").write_text(address_of(host, listener))
             options.progress(f"Starting, with data in {folder}")
             with django_ready():
                 lines = prepare()
@@ -61,7 +60,7 @@ def run_service(host: str, port: int, prepare: Callable[[], list[str]]) -> None:
 @click.command()
 @service_options
 def serve(host: str, port: int, **settings: Any) -> None:
-    """Run the database, web server, worker, beat and signer.
+    """Run the database, web server, workers, beat and signer.
 
     With --model it also sets up the assistant default/default, whose key is AARAMSE_API_TOKEN if that is set.
     """

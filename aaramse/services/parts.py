@@ -1,69 +1,47 @@
-"""The entry point of each process that `serve` runs: `python -m aaramse.services.parts PART LIFELINE [SOCKET]`."""
+"""The service's parts. `aaramse run` calls one; `serve` starts each as `python -m aaramse.services.parts`."""
 
 import os
 import signal
 import sys
 import threading
 import warnings
-from typing import Any
+from collections.abc import Collection
 
 from aaramse import environment
 from aaramse.services.database import start_django
+from ledger.queues import Queue
+
+# Bulk work is bound by the processor and by memory, so more threads would only slow each other.
+_THREADS = {Queue.TURNS: 32, Queue.BULK: 8, Queue.UPKEEP: 32}
 
 
-def web(listener: str) -> None:
-    from django.core.wsgi import get_wsgi_application
-    from django.urls import get_resolver
-    from gunicorn.app.base import BaseApplication
+def web(listener: int) -> None:
+    from aaramse.services import web
 
-    from gateway import llm
-
-    options = {
-        "bind": f"fd://{listener}",
-        # A turn spends seconds waiting on a model, so threads far outnumber cores.
-        "worker_class": "gthread",
-        "workers": environment.read_number("AARAMSE_WEB_WORKERS", 2),
-        "threads": environment.read_number("AARAMSE_WEB_THREADS", 512),
-        "worker_connections": 2000,
-        # Longer than clients and proxies keep an idle connection, or a request can meet it as it closes.
-        "keepalive": 75,
-        "preload_app": True,
-        "graceful_timeout": 6,
-        "timeout": 120,
-        "loglevel": "warning",
-        "control_socket_disable": True,
-    }
-
-    class Server(BaseApplication):  # type: ignore[misc]
-        def load_config(self) -> None:
-            for name in options.keys() & self.cfg.settings.keys():
-                self.cfg.set(name, options[name])
-
-        def load(self) -> Any:
-            # Once, before the fork and before the first request.
-            llm.load()
-            get_resolver().check()
-            return get_wsgi_application()
-
-    Server().run()
+    web.run(listener)
 
 
-def worker() -> None:
-    from aaramse.celery import app
-    from gateway import llm
+def worker(queues: Collection[Queue]) -> None:
+    from aaramse.celery import app, poll_for
 
     # Celery warns of root because of pickle, and this worker accepts only JSON.
     warnings.filterwarnings("ignore", "You're running the worker with superuser")
-    llm.load()
-    threads = environment.read_number("AARAMSE_WORKER_THREADS", 32)
+    if Queue.TURNS in queues:
+        from gateway import llm
+
+        # Any other worker loads it if ever it calls a model.
+        llm.load()
+    poll_for(queues)
+    threads = environment.read_number("AARAMSE_WORKER_THREADS", max(_THREADS[queue] for queue in queues))
+    pool = ["--pool=threads", f"--concurrency={threads}", f"--queues={','.join(queues)}"]
     alone = ["--without-gossip", "--without-mingle", "--without-heartbeat"]
-    app.worker_main(["--quiet", "worker", "--pool=threads", f"--concurrency={threads}", *alone])
+    app.worker_main(["--quiet", "worker", *pool, *alone])
 
 
 def beat() -> None:
     from aaramse.celery import app
 
-    # Rows say what is due, so beat needs no memory of its own.
+    # Rows say what is due, so beat needs no memory of its own, and a second beat does no harm.
     app.start(["--quiet", "beat", "--scheduler=celery.beat:Scheduler"])
 
 
@@ -81,13 +59,16 @@ def _stop_with_parent(lifeline: int) -> None:
     os.killpg(os.getpid(), signal.SIGKILL)
 
 
-def main(part: str, lifeline: str, *arguments: str) -> None:
+def main(part: str, lifeline: str, argument: str = "") -> None:
+    """`argument` is the web's listening socket, or a worker's queue."""
     threading.Thread(target=_stop_with_parent, args=[int(lifeline)], daemon=True).start()
     start_django()
     if part == "web":
-        web(*arguments)
+        web(int(argument))
+    elif part == "worker":
+        worker([Queue[argument.upper()]])
     else:
-        {"worker": worker, "beat": beat, "signer": signer}[part]()
+        {"beat": beat, "signer": signer}[part]()
 
 
 if __name__ == "__main__":

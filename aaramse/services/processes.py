@@ -1,4 +1,4 @@
-"""Runs the web server, worker, beat and signer as one: restarts what dies, and leaves nothing behind."""
+"""Runs the web server, workers, beat and signer as one: restarts what dies, and leaves nothing behind."""
 
 import http.client
 import logging
@@ -11,14 +11,16 @@ import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 
+from django.conf import settings
+
 from aaramse.services import database
 from ledger.problems import Invalid, Unavailable
+from ledger.queues import Queue
 
 logger = logging.getLogger(__name__)
 
-PARTS = ("web", "worker", "beat", "signer")
+PARTS = ("web", *(f"{queue.label} worker" for queue in Queue), "beat", "signer")
 _READY_WITHIN_S = 300
-_STOP_WITHIN_S = 8
 _RESTART_AFTER_S = 1
 
 
@@ -30,6 +32,11 @@ def listen(host: str, port: int) -> socket.socket:
     except OSError as error:
         cause = os.strerror(error.errno) if error.errno and error.errno > 0 else error.strerror
         raise Invalid(f"Cannot listen on --host {host} --port {port}: {cause}.") from None
+
+
+def address_of(host: str, listener: socket.socket) -> str:
+    shown = {"0.0.0.0": "127.0.0.1", "::": "[::1]"}.get(host, f"[{host}]" if ":" in host else host)
+    return f"http://{shown}:{listener.getsockname()[1]}"
 
 
 class Processes:
@@ -65,8 +72,9 @@ class Processes:
 
     def _start(self, part: str) -> None:
         descriptors = [self._lifeline, *([self._listener.fileno()] if part == "web" else [])]
+        *queue, name = part.split()
         self._running[part] = subprocess.Popen(
-            [sys.executable, "-P", "-m", "aaramse.services.parts", part, *map(str, descriptors)],
+            [sys.executable, "-P", "-m", "aaramse.services.parts", name, *map(str, descriptors), *queue],
             pass_fds=descriptors,
             stdin=subprocess.DEVNULL,
             stdout=sys.stderr,
@@ -95,7 +103,7 @@ class Processes:
             signal.signal(number, signal.SIG_IGN)
         for process in self._running.values():
             process.terminate()
-        give_up_at = time.monotonic() + _STOP_WITHIN_S
+        give_up_at = time.monotonic() + settings.STOP_WITHIN_S + 2
         for process in self._running.values():
             with suppress(subprocess.TimeoutExpired):
                 process.wait(max(give_up_at - time.monotonic(), 0))

@@ -25,6 +25,7 @@ from ledger.append import Draft, append
 from ledger.models import Job
 from ledger.problems import Invalid, NotFound, Problem
 from ledger.proofs.leaves import timestamp
+from ledger.queues import Queue
 from ledger.rest.fields import Fields
 from ledger.rest.throttling import TooFast
 
@@ -189,4 +190,4 @@ def _run(job: Job) -> None:
     jobs.finish(job, result.as_json(rejects.KEPT_AT_ONCE))
 
 
-IMPORT = jobs.register(jobs.Kind("import", _run))
+IMPORT = jobs.register(jobs.Kind("import", _run, queue=Queue.BULK))

@@ -2,6 +2,7 @@ from celery import shared_task
 
 from ledger.access.scope import firm_ids, load_firm
 from ledger.erasure.retention import expire
+from ledger.queues import Queue
 
 
 @shared_task
@@ -11,6 +12,6 @@ def expire_everywhere() -> None:
         expire_firm.delay(str(firm_id))
 
 
-@shared_task
+@shared_task(queue=Queue.BULK.value)
 def expire_firm(firm_id: str) -> None:
     expire(load_firm(firm_id))

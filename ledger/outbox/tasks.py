@@ -5,6 +5,7 @@ from celery import shared_task
 from ledger import clock
 from ledger.access.scope import across_firms, firm_ids, load_firm
 from ledger.outbox import pruning, sending
+from ledger.queues import Queue
 
 # As long as beat's interval: a lane gives its thread back, and the next round carries on.
 LANE_S = 5
@@ -21,7 +22,7 @@ def send_lane(firm_id: str, webhook_id: str | None) -> None:
     sending.send_lane(firm_id, webhook_id, LANE_S)
 
 
-@shared_task
+@shared_task(queue=Queue.BULK.value)
 def prune_everywhere() -> None:
     for firm_id in firm_ids():
         pruning.prune(load_firm(firm_id))

@@ -12,6 +12,7 @@ from ledger.access.scope import firm_scope, release_connection
 from ledger.append import Draft, append, lock_head
 from ledger.models import Content, Job
 from ledger.problems import Conflict, Forbidden, NotFound, Problem, Unavailable
+from ledger.queues import Queue
 from ledger.reading import entries, reveal, texts_of
 from reports.analyst import loop
 from reports.analyst.configuring import Terms, analyst_of, check_allowed
@@ -137,4 +138,4 @@ def _settle(job: Job) -> None:
     _fail(job, Unavailable("The work was interrupted.", code="interrupted"))
 
 
-ANSWER = jobs.register(jobs.Kind("analyst", _run, _settle))
+ANSWER = jobs.register(jobs.Kind("analyst", _run, _settle, queue=Queue.BULK))

@@ -73,7 +73,7 @@ def worker_peak(service):
     for process in Path("/proc").glob("[0-9]*"):
         with suppress(OSError):
             status, command = (process / "status").read_text(), (process / "cmdline").read_bytes()
-            if f"\nPPid:\t{service.process.pid}\n" in status and b"worker" in command.split(b"\0"):
+            if f"\nPPid:\t{service.process.pid}\n" in status and b"bulk" in command.split(b"\0"):
                 return 1024 * int(re.search(r"VmHWM:\s+(\d+)", status)[1])
     raise LookupError("the service has no worker")
 
