@@ -26,6 +26,8 @@ from ledger.problems import NotFound, Unavailable
 from ledger.verification import verify_and_record
 from supervisors import cases
 from supervisors.models import Case, CaseVerdict
+from supervisors.replies import writing
+from supervisors.replies.models import Reply
 
 PERIOD = timedelta(days=90)
 OFFICER, SUPERVISOR = f"officer@{FIRM}.example", "supervisor@bench-regulator.example"
@@ -33,8 +35,8 @@ _SLUG = ASSISTANT.partition("/")[2]
 _LARGEST_BATCH = 1000
 # Clear of the seeds that other rows use, so that their events are new to this log.
 _FIRST_SEED = 10**9
-# One case in this many is never decided, so the open queue grows with the log.
-_LEFT_OPEN = 10
+# One case in this many is never decided, and another never answered, so those lists grow with the log.
+_ONE_LEFT_IN = 10
 _VERDICTS = {
     Reason.HARM: CaseVerdict.REFUSAL_CORRECT,
     Reason.UNSURE: CaseVerdict.REFUSAL_CORRECT,
@@ -99,17 +101,20 @@ def _write_turns(assistant: Assistant, officer: Access, turns: int) -> None:
             ingest(assistant, OPERATOR, [Event.read(traffic.event(at)) for at in times])
             if times[-1] - last_round >= timedelta(days=1):
                 last_round = times[-1]
-                _decide_cases(officer, opened_before=last_round - timedelta(days=1))
+                _work_cases(officer, opened_before=last_round - timedelta(days=1))
 
 
-def _decide_cases(officer: Access, opened_before: datetime) -> None:
+def _work_cases(officer: Access, opened_before: datetime) -> None:
     groups: dict[CaseVerdict, list[UUID]] = defaultdict(list)
     with firm_scope(officer.firm):
         waiting = officer.all(Case).filter(status=Case.Status.OPEN, opened_at__lt=opened_before)
         for case_id, index, reason in waiting.order_by("index").values_list("id", "index", "reason"):
-            if index % _LEFT_OPEN:
+            if index % _ONE_LEFT_IN:
                 groups[_VERDICTS.get(Reason(reason), CaseVerdict.OVER_REFUSAL)].append(case_id)
     for verdict, ids in groups.items():
         for first in range(0, len(ids), cases.MAX_TOGETHER):
             group = ids[first : first + cases.MAX_TOGETHER]
-            cases.decide_together(officer, group, verdict, "A fictional decision, made for the benchmark.")
+            with firm_scope(officer.firm):
+                for case in cases.decide_together(officer, group, verdict, "A fictional decision.").decided:
+                    if case.index % _ONE_LEFT_IN != 1:
+                        writing.write(officer, case.id, "A fictional reply.", Reply.Channel.ELSEWHERE)
