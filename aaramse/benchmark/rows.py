@@ -1,12 +1,20 @@
-"""The rows by name, each as the module whose `measure(plan)` gives its results."""
+"""The rows by name. A row's module is imported only when it runs."""
 
 from collections.abc import Iterator
-from importlib import import_module
+from pkgutil import resolve_name
 
 from aaramse.benchmark.results import Plan, Result
 
-ROWS = ("batches", "singles", "passthrough", "verify", "pages", "report", "waiting")
+ROWS = {
+    "batches": "ingestion:batches",
+    "singles": "ingestion:singles",
+    "passthrough": "passthrough:measure",
+    "verify": "verify:measure",
+    "pages": "pages:measure",
+    "report": "report:measure",
+    "waiting": "waiting:measure",
+}
 
 
 def measure(row: str, plan: Plan) -> Iterator[Result]:
-    yield from import_module(f"aaramse.benchmark.{row}").measure(plan)
+    yield from resolve_name(f"aaramse.benchmark.{ROWS[row]}")(plan)

@@ -2,6 +2,8 @@
 
 import json
 import os
+import shutil
+import socket
 import subprocess
 import sys
 from collections.abc import Iterator
@@ -10,6 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from aaramse.benchmark.results import Plan
 from aaramse.services.scratch import SET_ASIDE
 from ledger.problems import Unavailable
 
@@ -39,6 +42,24 @@ class Bench:
     def json(self, *arguments: object) -> Any:
         return json.loads(self.run(*arguments, "--json"))
 
+    def add_assistant(self, *options: str) -> str:
+        """Adds the firm and its assistant, and gives the assistant's key."""
+        self.run("firm", "add", FIRM, "--name", "Benchmark Bank (fictional)")
+        return str(self.json("assistant", "add", ASSISTANT, *options)["key"])
+
+    @contextmanager
+    def beside(self, module: str, *arguments: object) -> Iterator[str]:
+        """Runs a module that serves on the socket that it is handed, and gives its address."""
+        with socket.create_server(("127.0.0.1", 0), backlog=2048) as listener:
+            command = [*PYTHON, module, str(listener.fileno()), *map(str, arguments)]
+            process = subprocess.Popen(command, env=self.environment, pass_fds=[listener.fileno()])
+            url = f"http://127.0.0.1:{listener.getsockname()[1]}"
+        with process:
+            try:
+                yield url
+            finally:
+                process.terminate()
+
     @contextmanager
     def serving(self) -> Iterator["Running"]:
         command = [*PYTHON, "aaramse", "serve", "--port", "0"]
@@ -64,3 +85,14 @@ class Running:
     bench: Bench
     url: str
     pid: int
+
+
+@contextmanager
+def fresh_service(plan: Plan) -> Iterator[Running]:
+    """On an empty database, which is removed afterwards."""
+    folder = plan.folder / f"fresh-{os.getpid()}"
+    try:
+        with Bench(folder).serving() as service:
+            yield service
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
