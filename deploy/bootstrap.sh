@@ -2,7 +2,8 @@
 # Installs what is missing: Postgres, Pango, fonts, uv and the locked Python packages.
 #
 #   deploy/bootstrap.sh          what the service needs
-#   deploy/bootstrap.sh --dev    also what the tests need: Chromium, Poppler and the development packages
+#   deploy/bootstrap.sh --dev    also what the tests need: Chromium, Poppler, Redis, faketime and the
+#                                development packages
 set -euo pipefail
 cd "$(dirname "$0")/.."
 dev=false
@@ -26,7 +27,8 @@ debian_packages() {
   has uv || [[ -x .tools/uv/bin/uv ]] || python3 -c 'import ensurepip' 2>/dev/null || wanted+=(python3-venv ca-certificates)
   has_postgres || wanted+=(postgresql)
   if $dev; then
-    wanted+=(poppler-utils)
+    wanted+=(poppler-utils faketime procps)
+    has redis-server || wanted+=(redis-server)
     # Ubuntu's Chromium is a snap, so there Playwright fetches its own, below.
     has_chromium || grep -qs '^ID=ubuntu' /etc/os-release || wanted+=(chromium)
   fi
@@ -42,7 +44,7 @@ debian_packages() {
 homebrew_packages() {
   local wanted=(pango uv) package
   has_postgres || wanted+=(postgresql@17)
-  $dev && wanted+=(poppler)
+  $dev && wanted+=(poppler redis)
   for package in "${wanted[@]}"; do
     brew list --versions "$package" >/dev/null || brew install "$package"
   done
