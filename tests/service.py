@@ -27,9 +27,9 @@ def _environment(data_dir, more):
     return inherited | ({"AARAMSE_DATA_DIR": str(data_dir)} if data_dir else {}) | more
 
 
-def aaramse(*arguments, data_dir=None, input=None, **variables):
-    """By default, on the tests' own database."""
-    command, env = [*COMMAND, *map(str, arguments)], _environment(data_dir, variables)
+def aaramse(*arguments, data_dir=None, input=None, under=(), **variables):
+    """By default, on the tests' own database. `under` is a command that runs it."""
+    command, env = [*under, *COMMAND, *map(str, arguments)], _environment(data_dir, variables)
     return subprocess.run(command, env=env, input=input, capture_output=True, text=True, timeout=300)
 
 
@@ -44,8 +44,8 @@ def eventually(found, within_s=90):
 class Service:
     """`aaramse serve`, or `demo`, on a free port."""
 
-    def __init__(self, data_dir, *arguments, command="serve", **variables):
-        self._command = [*COMMAND, command, "--port", "0", *map(str, arguments)]
+    def __init__(self, data_dir, *arguments, command="serve", under=(), **variables):
+        self._command = [*under, *COMMAND, command, "--port", "0", *map(str, arguments)]
         self._env = _environment(data_dir, {"AARAMSE_WEB_WORKERS": "1"} | variables)
 
     def __enter__(self):
