@@ -1,6 +1,7 @@
 """What the service reads from its environment and its data folder. No Django."""
 
 import fcntl
+import hmac
 import os
 import re
 import secrets
@@ -9,6 +10,7 @@ from ipaddress import IPv4Network, IPv6Network, ip_network
 from pathlib import Path
 from urllib.parse import urlsplit
 
+from gateway.provider_keys import is_provider_key
 from ledger.problems import Invalid
 
 # How a command hands its database to Django's settings, and to the processes that it starts.
@@ -23,7 +25,16 @@ def read(name: str, default: str = "") -> str:
             return Path(path).read_text().strip()
         except OSError as error:
             raise Invalid(f"{name}_FILE: cannot read {path}: {error.strerror}.") from None
+        except UnicodeDecodeError:
+            raise Invalid(f"{name}_FILE: {path} is not text.") from None
     return os.environ.get(name, "").strip() or default
+
+
+def load_provider_keys() -> None:
+    """LiteLLM reads only the environment, so each key that is given as NAME_FILE is put there."""
+    for name in [name.removesuffix("_FILE") for name in os.environ if name.endswith("_FILE")]:
+        if is_provider_key(name) and (key := read(name)):
+            os.environ[name] = key
 
 
 def read_number(name: str, default: int) -> int:
@@ -108,6 +119,11 @@ def secret_key() -> str:
             file.flush()
             os.fsync(file.fileno())
     return key
+
+
+def secret_mark() -> str:
+    """Tells one secret key from another, and gives nothing of it away."""
+    return hmac.digest(secret_key().encode(), b"mark", "sha256").hex()[:16]
 
 
 def address() -> str:

@@ -17,6 +17,7 @@ from gateway.engine.programs import search_space_size
 from gateway.engine.setup import Setup, SetupError
 from gateway.engine.turn import Engine
 from gateway.models import Deployment, Turn
+from gateway.provider_keys import has_credential, holds_provider_key
 from gateway.rulebook.asking import ruling_on
 from ledger import clock
 from ledger.access.firms import check_slug
@@ -71,15 +72,21 @@ def changed(setup: Setup, changes: Mapping[str, Any]) -> Setup:
             c.isprintable() or (is_prose and (c.isspace() or c in _JOINERS)) for c in value
         ):
             raise Invalid(f"{name} holds a control character.", param=name)
+        if isinstance(value, str) and holds_provider_key(value):
+            raise Invalid(
+                f"{name} holds one of the service's provider keys, which are never stored.", param=name
+            )
     try:
         setup = replace(setup, **changes)
-        has_password = urlsplit(setup.api_base).password
+        urlsplit(setup.api_base)
     except SetupError as error:
         raise Invalid(f"{error}.", param=error.setting) from None
     except ValueError:
         raise Invalid("api_base is not a URL.", param="api_base") from None
-    if has_password:
-        raise Invalid("api_base must not hold a password: keys come from the environment.", param="api_base")
+    if "api_base" in changes and has_credential(setup.api_base):
+        raise Invalid(
+            "api_base must not hold a password or a key: keys come from the environment.", param="api_base"
+        )
     return setup
 
 

@@ -58,6 +58,9 @@ def cli(data_dir: str | None) -> None:
     """Repair or escalate an assistant's wrong refusals, on a record that a regulator can verify."""
     if data_dir:
         os.environ["AARAMSE_DATA_DIR"] = data_dir
+    from aaramse.environment import load_provider_keys
+
+    load_provider_keys()
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
