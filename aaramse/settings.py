@@ -128,8 +128,9 @@ LANGUAGE_CODE = "en-gb"
 USE_I18N = False
 TIME_ZONE = "UTC"
 
-_CONNINFO = environment.read(environment.CONNINFO)
-_database = conninfo_to_dict(_CONNINFO)
+PRIVATE_CLUSTER = not environment.read("DATABASE_URL")
+CONNINFO = environment.read(environment.CONNINFO)
+_database = conninfo_to_dict(CONNINFO)
 DATABASES = {
     "default": {
         "ENGINE": "django.db.backends.postgresql",
@@ -145,7 +146,7 @@ DATABASES = {
         },
     }
 }
-if not _CONNINFO:
+if not CONNINFO:
     # No command has opened a database, and guessing at one on this machine would be worse than having none.
     DATABASES = {}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
@@ -223,12 +224,22 @@ if CELERY_BROKER_URL == "pgmq://":
     CELERY_BROKER_TRANSPORT_OPTIONS = {
         # The client keeps five keywords, drops `sslmode`, and pastes the password last and unquoted. So the
         # whole connection string travels there, where its keywords override the client's own.
-        "conn_string": make_conninfo(password=f"'' host='' port='' {_CONNINFO}"),
+        "conn_string": make_conninfo(password=f"'' host='' port='' {CONNINFO}"),
         "init_extension": False,
         "pool_size": 4,
         "pool_timeout": 5,
     }
 CELERY_TASK_DEFAULT_QUEUE = Queue.UPKEEP.value
+# A job names its own queue. These are the other tasks whose work grows with a log.
+CELERY_TASK_ROUTES = {
+    task: {"queue": Queue.BULK.value}
+    for task in (
+        "gateway.tasks.tally_completeness",
+        "ledger.erasure.tasks.expire_firm",
+        "ledger.outbox.tasks.prune_everywhere",
+        "ledger.tasks.verify_log",
+    )
+}
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_WORKER_PREFETCH_MULTIPLIER = 1
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False

@@ -3,9 +3,8 @@
 from celery import shared_task
 
 from ledger import clock
-from ledger.access.scope import across_firms, firm_ids, load_firm
-from ledger.outbox import pruning, sending
-from ledger.queues import Queue
+from ledger.access.scope import across_firms, load_firm
+from ledger.outbox import pruning, sending, topics
 
 # As long as beat's interval: a lane gives its thread back, and the next round carries on.
 LANE_S = 5
@@ -22,7 +21,8 @@ def send_lane(firm_id: str, webhook_id: str | None) -> None:
     sending.send_lane(firm_id, webhook_id, LANE_S)
 
 
-@shared_task(queue=Queue.BULK.value)
+@shared_task
 def prune_everywhere() -> None:
-    for firm_id in firm_ids():
+    before = clock.now() - pruning.KEPT_FOR
+    for (firm_id,) in across_firms("aaramse_prunable_firms", list(topics.pruned()), before):
         pruning.prune(load_firm(firm_id))

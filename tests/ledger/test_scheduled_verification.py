@@ -136,7 +136,8 @@ def test_beats_task_has_the_real_worker_find_and_record_damage(service, cast, se
     with cast.as_owner(guards=True) as owner:
         owner.execute("DELETE FROM ledger_content WHERE index = %s", [index])
     # Other tests' firms share this database.
-    monkeypatch.setattr(tasks, "firm_ids", lambda: [cast.firm.id])
+    due = tasks.across_firms
+    monkeypatch.setattr(tasks, "across_firms", lambda *asked: {(cast.firm.id,)} & set(due(*asked)))
     tasks.verify_logs()
     [leaf] = eventually(lambda: cast.leaves("log.verified"))
     assert [found["index"] for found in leaf.facts["findings"]] == [index]

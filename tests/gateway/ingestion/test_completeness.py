@@ -96,7 +96,8 @@ def test_the_gaps_are_exactly_the_numbers_not_sent_in_any_order_or_pieces(pieces
 
 
 def test_beat_keeps_the_sum_up_with_the_log(cast, monkeypatch, settings):
-    monkeypatch.setattr(tasks, "firm_ids", lambda: [cast.firm.id])
+    due = tasks.across_firms
+    monkeypatch.setattr(tasks, "across_firms", lambda *asked: {(cast.firm.id,)} & set(due(*asked)))
     [receipt] = send(cast, 1)
     tasks.tally_completeness()
     assert [kept.size for kept in cast.rows(CompletenessTally)] == [receipt.index + 1]
