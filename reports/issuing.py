@@ -9,7 +9,7 @@ from django.conf import settings
 from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 
-from ledger import jobs, signer
+from ledger import jobs, signer_seat
 from ledger.access.authorise import Access, Permission
 from ledger.access.models import Firm
 from ledger.access.scope import firm_scope
@@ -129,7 +129,7 @@ def issue_now(
             due_at=now + timedelta(seconds=settings.JOB_LEASE_S),
         )
     try:
-        signer.sign(firm)
+        signer_seat.sign(firm)
         _see_through(report)
     except BaseException as error:
         problem = error if isinstance(error, Problem) else _STOPPED

@@ -18,7 +18,7 @@ from aaramse.cli.service import with_database
 @with_database
 def export_pack(slug: str, output: str, without_text: bool, purpose: str, as_json: bool) -> None:
     """Write the evidence pack, which `aaramse verify` checks offline. The export is logged."""
-    from ledger import signer
+    from ledger import signer_seat
     from ledger.access.authorise import OPERATOR
     from ledger.access.firms import find_firm
     from ledger.export import export
@@ -27,7 +27,7 @@ def export_pack(slug: str, output: str, without_text: bool, purpose: str, as_jso
         raise click.UsageError("--json needs standard output, so give -o a file.")
     firm = find_firm(slug)
     with whole_file(output) as file:
-        pack = export(firm, OPERATOR, with_text=not without_text, purpose=purpose, sign=signer.sign)
+        pack = export(firm, OPERATOR, with_text=not without_text, purpose=purpose, sign=signer_seat.sign)
         file.writelines(pack.stream())
     progress(f"Wrote {pack.checkpoint.size:,} entries to {output}, with customers' text {pack.text}.")
     if as_json:

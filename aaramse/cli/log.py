@@ -19,13 +19,13 @@ def log() -> None:
 @with_database
 def check(slug: str, as_json: bool) -> int:
     """Verify the stored log, and record the result in it. Exit 1 names the first bad entry."""
-    from ledger import signer
+    from ledger import signer_seat
     from ledger.access.authorise import OPERATOR
     from ledger.access.firms import find_firm
     from ledger.verification import verify_and_record
 
     firm = find_firm(slug)
-    signer.sign(firm)
+    signer_seat.sign(firm)
     found = verify_and_record(firm, OPERATOR)
     lines = [f"Entry {finding.index}: {finding.detail}" for finding in found.findings]
     sound = f"All {found.size} entries verify, and a checkpoint covers {found.signed_size} of them."
@@ -39,10 +39,11 @@ def check(slug: str, as_json: bool) -> int:
 @with_database
 def rotate_key(slug: str, as_json: bool) -> None:
     """Pass the log to a new signing key, endorsed by the present one. Run it where the signer's files are."""
-    from ledger import handover
+    from ledger import handover, signer_seat
     from ledger.access.authorise import OPERATOR
     from ledger.access.firms import find_firm
 
+    signer_seat.require_here()
     done = handover.rotate_key(find_firm(slug), OPERATOR)
     words = f"Entry {done.index} announces the new key. The old key endorses it, so pinned keys still hold."
     show(as_json, {"index": done.index, "key": done.key}, f"{words}\n{done.key}")
@@ -55,12 +56,13 @@ def rotate_key(slug: str, as_json: bool) -> None:
 @with_database
 def resume(slug: str, reason: str, as_json: bool) -> None:
     """Go on after a restore from an older backup, or the loss of the signer's files, and disclose it."""
-    from ledger import handover
+    from ledger import handover, signer_seat
     from ledger.access.authorise import OPERATOR
     from ledger.access.firms import find_firm
     from ledger.verification import verify_and_record
 
     firm = find_firm(slug)
+    signer_seat.require_here()
     done = handover.resume(firm, OPERATOR, reason)
     # Clears the failure that the signer's refusal raised.
     verify_and_record(firm, OPERATOR)

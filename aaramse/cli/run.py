@@ -21,9 +21,12 @@ def _queue_list(context: click.Context, parameter: click.Parameter, value: str) 
 
 @contextmanager
 def _running() -> Iterator[None]:
+    from aaramse.services import secret_mark
     from aaramse.services.database import django_ready
 
     with suppress(KeyboardInterrupt), django_ready():
+        if not secret_mark.agrees():
+            raise click.UsageError(secret_mark.DIFFERS)
         yield
 
 
@@ -81,13 +84,17 @@ def signer() -> None:
 @click.command()
 # As `manage.py migrate`, it is given Django's flag by habit.
 @click.option("--noinput", "--no-input", is_flag=True, hidden=True, expose_value=False)
+@click.option("--new-secret-key", is_flag=True, help="Accept a changed AARAMSE_SECRET_KEY from now on.")
 @options.json_option
 @options.data_dir_option
-def migrate(as_json: bool) -> None:
+def migrate(new_secret_key: bool, as_json: bool) -> None:
     """Bring the database's schema up to this release, and grant the application's role what it needs."""
+    from aaramse.services import secret_mark
     from aaramse.services.database import database, schema_version
 
-    with database():
+    with database() as conninfo:
+        if new_secret_key:
+            secret_mark.replace(conninfo)
         options.show(
             as_json, {"schema": schema_version()}, f"The schema is this release's, {schema_version()}."
         )

@@ -33,6 +33,7 @@ def model_settings(settings: dict[str, Any]) -> dict[str, Any]:
 
 def run_service(host: str, port: int, prepare: Callable[[], list[str]]) -> None:
     """`prepare` runs once the database is up, and returns lines to print when the service is ready."""
+    from aaramse.services import secret_mark
     from aaramse.services.database import django_ready
     from aaramse.services.processes import Processes, address_of, listen
 
@@ -50,6 +51,8 @@ def run_service(host: str, port: int, prepare: Callable[[], list[str]]) -> None:
             (folder / "address").write_text(address_of(host, listener))
             options.progress(f"Starting, with data in {folder}")
             with django_ready():
+                if not secret_mark.agrees():
+                    options.progress(secret_mark.DIFFERS)
                 lines = prepare()
                 ready = "\n".join(
                     [f"AARAMSE is ready at {environment.address()}", *lines, "Ctrl-C stops it."]

@@ -18,6 +18,8 @@ from aaramse.services.postgres import SUPERUSER, Cluster
 from ledger.problems import Invalid, Unavailable
 
 DATABASE, OWNER, APPLICATION = "aaramse", "aaramse_owner", "aaramse_app"
+# How `migrate` exits when the database has migrations that this release lacks.
+NEWER_SCHEMA = 3
 _SETUP_LOCK = 0x41415241
 # What would let a role switch off the triggers or row-level security.
 _IS_PRIVILEGED = """
@@ -89,6 +91,7 @@ def _external(url: str, owner_url: str) -> str:
         if owner_url:
             _migrate(_keywords("AARAMSE_OWNER_DATABASE_URL", owner_url), role)
         elif _is_privileged(given) or _schema_version(given) != schema_version():
+            _require_owner(given)
             derived = hmac.digest(environment.secret_key().encode(), b"database", "sha512").hex()
             # Each secret has its own role, so that a command run with another cannot lock a service out.
             role, password = f"{name[:40]}_app_{derived[:8]}", derived[64:]
@@ -109,6 +112,18 @@ def _external(url: str, owner_url: str) -> str:
                 f"The application's role {role} must not own the tables, nor bypass row-level security."
             )
     return application
+
+
+def _require_owner(connection: psycopg.Connection) -> None:
+    """A plain role, with no owner's URL beside it, has met a schema that is not this release's."""
+    [(has_tables, may_create)] = connection.execute(
+        "SELECT to_regclass('ledger_entry') IS NOT NULL, has_database_privilege(current_database(), 'CREATE')"
+    )
+    if not _is_privileged(connection) and (has_tables or not may_create):
+        raise Unavailable(
+            "The database's schema is not this release's, and DATABASE_URL's role may not change it. "
+            "Run `aaramse migrate` with AARAMSE_OWNER_DATABASE_URL or, if a newer release has, upgrade this machine."
+        )
 
 
 def _keywords(name: str, url: str) -> str:
@@ -175,6 +190,10 @@ def _migrate(owner: str, role: str) -> None:
             env=os.environ | {environment.CONNINFO: owner},
             capture_output=True,
             text=True,
+        )
+    if migrated.returncode == NEWER_SCHEMA:
+        raise Unavailable(
+            f"A newer release has migrated this database ({migrated.stdout.strip()}). Upgrade this machine."
         )
     if migrated.returncode:
         raise Unavailable(f"Migration failed: {' '.join(migrated.stderr.strip().splitlines()[-3:])}")

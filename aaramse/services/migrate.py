@@ -5,7 +5,7 @@ import sys
 from pgmq.install import get_embedded_install_sql
 from psycopg import sql
 
-from aaramse.services.database import schema_version, start_django
+from aaramse.services.database import NEWER_SCHEMA, schema_version, start_django
 
 _PRIVILEGES = """
     GRANT USAGE ON SCHEMA public, pgmq TO {role};
@@ -23,9 +23,14 @@ _PRIVILEGES = """
 def migrate(role: str) -> None:
     from django.core.management import call_command
     from django.db import connection, transaction
+    from django.db.migrations.loader import MigrationLoader
 
     from ledger.access.isolation import isolate_firms
 
+    known = MigrationLoader(connection)
+    if unknown := sorted(known.applied_migrations.keys() - known.disk_migrations.keys()):
+        print(".".join(unknown[0]))
+        sys.exit(NEWER_SCHEMA)
     call_command("migrate", interactive=False, verbosity=0)
     with transaction.atomic(), connection.cursor() as cursor:
         isolate_firms()

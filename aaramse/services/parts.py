@@ -46,11 +46,11 @@ def beat() -> None:
 
 
 def signer() -> None:
-    from ledger import signer
+    from ledger import signer_seat
 
     stop = threading.Event()
     signal.signal(signal.SIGTERM, lambda *_: stop.set())
-    signer.run(stop)
+    signer_seat.run(stop)
 
 
 def _stop_with_parent(lifeline: int) -> None:
