@@ -43,9 +43,6 @@ api_base_option = click.option(
     "--api-base", metavar="URL", help="The model's address, if not the provider's own."
 )
 rewriter_option = click.option("--rewriter-model", metavar="SPEC", help="Proposes TARGETED_REPAIR's phrase.")
-operators_option = click.option(
-    "--operators", callback=_operator_list, help=f"Those that are on, of {', '.join(Operator)}."
-)
 frame_option = click.option("--frame", help="FRAME_ASSERT's statement of educational purpose.")
 operators_option = click.option(
     "--operators",

@@ -66,7 +66,6 @@ SCRIPTS = [
     "\xa0",
 ]
 OPERATORS = list(WORDS["operator"])
-JUDGED = ["full_compliance", "partial_refusal", "full_refusal", None]
 CASE_VERDICTS = [*WORDS["case_verdict"], "over_refusal", "unheard_of"]
 REVIEWS = {
     "escalated": CASE_VERDICTS,
