@@ -1,4 +1,4 @@
-"""Policies, evidence, advice and precedents over REST."""
+"""Policies, their drafts and their evidence over REST."""
 
 from dataclasses import asdict
 from typing import Any
@@ -9,13 +9,10 @@ from rest_framework.decorators import api_view
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from gateway.engine.screen.topics import TOPICS
 from gateway.policy.adviser import Abstention
 from gateway.policy.clauses import codes_of
-from gateway.policy.precedents import Rated
-from gateway.policy.records import Effect, Evidence, EvidenceKind, Standing, Version
+from gateway.policy.records import Effect, Evidence, EvidenceKind, Version
 from gateway.policy.rulings import in_force
-from gateway.policy.stances import Stance
 from gateway.rulebook import drafts, evidence
 from gateway.rulebook.book import APPROVED, RECORDED, Book, book_of
 from gateway.rulebook.models import PolicyDraft
@@ -37,18 +34,15 @@ from ledger.rest.schema import (
     page_of,
     record,
 )
-from supervisors.models import Case
-from supervisors.policy import precedents
-from supervisors.policy.advice import advice_on, questions_of
 from supervisors.policy.replay import Change, replay
 
 _OBJECT, _STRINGS = {"type": "object"}, list_of(STRING)
-_CLAUSE = record(
+CLAUSE = record(
     {"id": STRING, "effect": one_of(Effect), "scope": _OBJECT, "exceptions": list_of(_OBJECT)}
     | {"requires": _STRINGS, "unless": _STRINGS}
 )
 _VERSION = record(
-    {"id": STRING, "policy": STRING, "version": INTEGER, "index": INTEGER, "clauses": list_of(_CLAUSE)}
+    {"id": STRING, "policy": STRING, "version": INTEGER, "index": INTEGER, "clauses": list_of(CLAUSE)}
     | {"effective_at": TIME, "recorded_at": TIME, "backdated": BOOLEAN, "in_force": BOOLEAN},
     {"document": STRING},
 )
@@ -64,22 +58,13 @@ _ITEM = {
 _MORE = dict.fromkeys(("until", "replaces", "note"), STRING)
 _EVIDENCE = record({"id": STRING, "index": INTEGER, "recorded_at": TIME, **_ITEM}, _MORE)
 _SUBJECT = record({"subject": STRING, "conflicts": BOOLEAN, "evidence": _STRINGS}, {"holds": BOOLEAN})
-_RULING = {"effect": one_of(Effect), "clause": STRING, "abstention": one_of(Abstention)}
+RULING = {"effect": one_of(Effect), "clause": STRING, "abstention": one_of(Abstention)}
 _CHANGED = record(
-    {"change": one_of(Change), "index": INTEGER, "labels": _OBJECT}, {"policy": record({}, _RULING)}
+    {"change": one_of(Change), "index": INTEGER, "labels": _OBJECT}, {"policy": record({}, RULING)}
 )
 _REPLAY = record(
     {"turns": INTEGER, "verdicts": INTEGER, "complete": BOOLEAN}
     | {"totals": _OBJECT, "slices": _OBJECT, "changes": list_of(_CHANGED)}
-)
-_RATED = {"case": STRING, "effect": one_of(Effect), "labels": _OBJECT, "decided_at": TIME}
-_RATED |= {"standing": one_of(Standing), "against_policy": BOOLEAN}
-_PRECEDENT = record(_RATED | {"relied_on_by": _STRINGS})
-_ADVICE = record(
-    {"asked_at": TIME, "cutoff": TIME, "citations": _STRINGS, "missing": _STRINGS}
-    | {"precedents": list_of(record(_RATED))}
-    | {"chronology": list_of(record({"id": STRING, "at": TIME, "recorded_at": TIME, "status": STRING}))},
-    _RULING | {"draft": record({"clause": _CLAUSE, "supporting": _STRINGS, "opposing": _STRINGS})},
 )
 
 
@@ -239,94 +224,6 @@ def subject_list(request: Request, access: Access) -> Response:
     return Response({"subjects": subjects})
 
 
-def _rated(rated: Rated) -> dict[str, Any]:
-    precedent = rated.precedent
-    return {
-        "case": precedent.id,
-        "effect": precedent.effect,
-        "labels": precedent.situation,
-        "decided_at": timestamp(precedent.decided_at),
-        "standing": rated.standing,
-        "against_policy": rated.against_policy,
-    }
-
-
-@documented("case_advice", {200: _ADVICE}, query={"known": one_of(("now", "asked"))})
-@api_view(["GET"])
-@authorised(Permission.READ_LOG)
-def advice(request: Request, access: Access, id: UUID) -> Response:
-    """The adviser's proposal or abstention, from what is known now, or was known when the question was asked."""
-    [question], book = questions_of(access.firm, [access.get(Case, id=id)]), book_of(access.firm)
-    known = Fields(request.query_params).choice("known", ("now", "asked"))
-    cutoff = question.at if known == "asked" else book.now
-    found = advice_on(access.firm, question, book, cutoff).advice
-    draft = found.draft and {
-        "clause": codes_of(found.draft.clause),
-        "supporting": [case.id for case in found.draft.supporting],
-        "opposing": [case.id for case in found.draft.opposing],
-    }
-    chronology = [
-        {
-            "id": m.record.id,
-            "at": timestamp(m.at),
-            "recorded_at": timestamp(m.recorded_at),
-            "status": m.status,
-        }
-        for m in found.chronology
-    ]
-    # What cannot be read might have forbidden anything, so it abstains as the gateway does.
-    stance = book.damaged and book.stance(question.situation, question.at)
-    return Response(
-        asdict(stance or Stance.of(found))
-        | {"asked_at": timestamp(question.at), "cutoff": timestamp(cutoff), "draft": draft}
-        | {"citations": found.citations, "missing": found.missing, "chronology": chronology}
-        | {"precedents": [_rated(rated) for rated in found.precedents]}
-    )
-
-
-@documented(
-    "precedents",
-    {200: page_of(record(_RATED))},
-    query={"topic": one_of(TOPICS), "effect": one_of(Effect), **PAGING},
-)
-@api_view(["GET"])
-@authorised(Permission.READ_LOG)
-def precedent_list(request: Request, access: Access) -> Response:
-    """Each with its standing for a question asked today."""
-    query = Fields(request.query_params)
-    rows = precedents.precedents_of(access, query.choice("topic", TOPICS), query.choice("effect", Effect))
-    # The page is rated as a whole, in one query.
-    response = page(request, rows, lambda row: {"row": row})
-    found = [result["row"] for result in response.data["results"]]
-    rated = precedents.rated_now(access.firm, found, book_of(access.firm))
-    response.data["results"] = [_rated(rating) for _, rating in rated.values()]
-    return response
-
-
-def _precedent(access: Access, case_id: UUID) -> Response:
-    _, rated = precedents.find_precedent(access, case_id)
-    relying = precedents.relying_on(access, case_id).values_list("id", flat=True)
-    return Response(_rated(rated) | {"relied_on_by": [str(found) for found in relying]})
-
-
-@documented("precedent", {200: _PRECEDENT})
-@api_view(["GET"])
-@authorised(Permission.READ_LOG)
-def precedent_detail(request: Request, access: Access, id: UUID) -> Response:
-    """By its case's id. `relied_on_by` lists the cases whose present verdict relied on it."""
-    return _precedent(access, id)
-
-
-@documented("mark_precedent", {200: _PRECEDENT}, record({"standing": one_of(Standing), "reason": STRING}))
-@api_view(["POST"])
-@authorised(Permission.WORK_CASES)
-def mark(request: Request, access: Access, id: UUID) -> Response:
-    """It reopens nothing: the cases in `relied_on_by` are for a person to look at."""
-    body = Fields(request.data)
-    precedents.mark(access, id, body.choice("standing", Standing), body.text("reason"))
-    return _precedent(access, id)
-
-
 firm_routes = [
     path("policies", version_list),
     path("policy-drafts", draft_list),
@@ -337,8 +234,4 @@ firm_routes = [
     path("policy-drafts/<uuid:id>/replay", replay_draft),
     path("policy-evidence", evidence_list),
     path("policy-evidence/subjects", subject_list),
-    path("cases/<uuid:id>/advice", advice),
-    path("precedents", precedent_list),
-    path("precedents/<uuid:id>", precedent_detail),
-    path("precedents/<uuid:id>/mark", mark),
 ]

@@ -2,7 +2,7 @@
 
 from django.urls import URLPattern, path
 
-from supervisors.policy import api
+from supervisors.policy import advice_api, api
 from supervisors.views.pages import Screen
 from supervisors.views.policy import draft, editor, evidence, precedents, versions
 
@@ -21,4 +21,4 @@ firm_pages: list[URLPattern] = [
     path("precedents", Screen(precedents.listing, search=precedents.search), name="precedents"),
     path("precedents/<uuid:id>", Screen(precedents.show, mark=precedents.mark), name="precedent"),
 ]
-firm_routes: list[URLPattern] = [*api.firm_routes]
+firm_routes: list[URLPattern] = [*api.firm_routes, *advice_api.firm_routes]
