@@ -12,15 +12,13 @@ from ledger import jobs, signer
 from ledger.problems import Invalid
 from reports.models import Report
 from supervisors.models import Case
-from tests.areas import gathered
 from tests.cast import REFUSED, Cast
+from tests.supervisors.urls import gathered
+from tests.supervisors.urls.roles import ENGINEERS, OFFICERS, READERS
 
 ROLES = {"admin", "officer", "engineer", "supervisor", "assistant"}
 KEY = {"assistant"}
 PEOPLE = ROLES - KEY
-READERS = {"admin", "officer", "supervisor"}
-OFFICERS = {"admin", "officer"}
-ENGINEERS = {"admin", "engineer"}
 
 OWN = {
     "POST chat/completions": KEY,
@@ -131,7 +129,7 @@ def test_a_route_admits_only_its_roles(ours, route):
     statuses = {role: ours.call(client, route) for role, client in ours.clients.items()}
 
     # An admitted caller may still get a 400 or a 409: no body is sent.
-    assert {role for role, status in statuses.items() if status != 403} == TABLE[route]
+    assert {role for role, status in statuses.items() if status != 403} == set(TABLE[route])
     assert not set(statuses.values()) & {401, 404, 405, 500}
     assert ours.call(Client(), route) == 401
 

@@ -15,13 +15,11 @@ from ledger.models import Job
 from reports.models import Report
 from supervisors.models import Case
 from supervisors.views.pages import Screen
-from tests.areas import gathered
 from tests.cast import REFUSED, Cast
+from tests.supervisors.urls import gathered
+from tests.supervisors.urls.roles import ENGINEERS, EVERYONE, OFFICERS, READERS
 
-ROLES = EVERYONE = ("admin", "officer", "engineer", "supervisor")
-READERS = ("admin", "officer", "supervisor")
-OFFICERS = ("admin", "officer")
-ENGINEERS = ("admin", "engineer")
+ROLES = EVERYONE
 
 # (page, the form's action or None for GET): who may, the status that they get, and what the form sends.
 PAGES = {

@@ -3,10 +3,8 @@ from datetime import UTC, datetime, timedelta
 from ledger import clock
 from supervisors.patterns import actions
 from supervisors.sampling import drawing
+from tests.supervisors.urls.roles import EVERYONE, OFFICERS, READERS
 
-READERS = ("admin", "officer", "supervisor")
-OFFICERS = ("admin", "officer")
-EVERYONE = (*READERS, "engineer")
 # A day on which no other area's rows put a turn.
 DAY = datetime(2020, 2, 2, tzinfo=UTC)
 

@@ -1,8 +1,8 @@
 from ledger import jobs
 from reports.analyst import questions, scripted
 from reports.analyst.configuring import Terms, configure
+from tests.supervisors.urls.roles import READERS
 
-READERS = ("admin", "officer", "supervisor")
 MODEL = "scripted:demo"
 
 

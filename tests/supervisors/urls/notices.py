@@ -3,9 +3,8 @@ import uuid
 from supervisors.notices import sending
 from supervisors.replies.models import Reply
 from tests.supervisors.declines import approved, source
+from tests.supervisors.urls.roles import OFFICERS, READERS
 
-READERS = {"admin", "officer", "supervisor"}
-OFFICERS = {"admin", "officer"}
 _DELIVERED = {}
 
 
@@ -31,7 +30,7 @@ PAGES = {
 }
 OBJECTS = {"notice_file": lambda cast, role: [_notice(cast), "pdf"]}
 ROUTES = {
-    "POST decision-records": OFFICERS | {"assistant"},
+    "POST decision-records": (*OFFICERS, "assistant"),
     "GET notice-catalogue": READERS,
     "POST notice-catalogue": OFFICERS,
     "GET notice-catalogue/versions": READERS,

@@ -10,10 +10,8 @@ from supervisors.replies import writing
 from supervisors.replies.models import Reply
 from tests.cast import REFUSED
 from tests.receivers import unanswered_port
+from tests.supervisors.urls.roles import ENGINEERS, OFFICERS, READERS
 
-READERS = {"admin", "officer", "supervisor"}
-OFFICERS = {"admin", "officer"}
-ENGINEERS = {"admin", "engineer"}
 # A supervisor has endpoints too, but only their authority's own.
 OWNERS = ("admin", "engineer", "supervisor")
 

@@ -4,9 +4,8 @@ from supervisors import cases
 from supervisors.models import Case
 from tests import policies
 from tests.cast import REFUSED
+from tests.supervisors.urls.roles import OFFICERS, READERS
 
-READERS = ("admin", "officer", "supervisor")
-OFFICERS = ("admin", "officer")
 # Its date is far off, so that no other area's turn meets it.
 _TERMS = {"effective": "9000-01-01"}
 _SAVE = {"step": "save", "document": policies.document(policies.ANYTHING, **_TERMS)}

@@ -4,9 +4,8 @@ from gateway.deployments import add_assistant
 from ledger.access.authorise import OPERATOR
 from ledger.access.credentials import issue_key
 from ledger.erasure.holds import place_hold
+from tests.supervisors.urls.roles import ENGINEERS, OFFICERS
 
-ENGINEERS = {"admin", "engineer"}
-OFFICERS = {"admin", "officer"}
 CUSTOMER = {"customer_ref": "c-17", "purpose": "A request"}
 ONE = "assistants/<slug:slug>"
 

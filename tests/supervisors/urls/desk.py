@@ -1,7 +1,5 @@
 from supervisors.deadlines import DEFAULT_HOURS
-
-READERS = {"admin", "officer", "supervisor"}
-OFFICERS = {"admin", "officer"}
+from tests.supervisors.urls.roles import OFFICERS, READERS
 
 PAGES = {
     ("queue", "search"): (READERS, 302, {}),

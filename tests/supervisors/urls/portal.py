@@ -2,10 +2,7 @@ from datetime import timedelta
 
 from ledger import clock, signer
 from supervisors.findings.steps import raise_finding
-
-READERS = ("admin", "officer", "supervisor")
-OFFICERS = ("admin", "officer")
-SUPERVISORS = ("supervisor",)
+from tests.supervisors.urls.roles import OFFICERS, READERS, SUPERVISORS
 
 
 def finding(cast):

@@ -2,8 +2,7 @@ import uuid
 
 from allauth.mfa.totp.internal.auth import TOTP, generate_totp_secret
 
-ADMIN = ("admin",)
-EVERYONE = ("admin", "officer", "engineer", "supervisor")
+from tests.supervisors.urls.roles import ADMIN, EVERYONE
 
 
 def newcomer(cast):

@@ -4,9 +4,8 @@ from reports import issuing
 from reports.schedules import changes
 from reports.schedules.calendars import Cadence, Calendar
 from reports.schedules.terms import Terms
+from tests.supervisors.urls.roles import OFFICERS, READERS
 
-READERS = ("admin", "officer", "supervisor")
-OFFICERS = ("admin", "officer")
 DAILY = {"cadence": "daily"}
 
 

@@ -1,4 +1,4 @@
-"""Each area's rows of the permission tables.
+"""The rows of the permission tables, a module for each of `supervisors.urls`.
 
 PAGES: (page, action or None): (who may, their status, the form, or a function of the cast that gives it).
 OBJECTS: page: a function of the cast and the role, which makes a new object and gives its address's arguments.
@@ -26,5 +26,5 @@ def gathered(table):
     return {
         key: row
         for name in _NAMES
-        for key, row in getattr(import_module(f"tests.areas.{name}"), table).items()
+        for key, row in getattr(import_module(f"tests.supervisors.urls.{name}"), table).items()
     }
