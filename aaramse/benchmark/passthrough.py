@@ -39,7 +39,7 @@ def measure(plan: Plan) -> Iterator[Result]:
         return taken
 
     with fresh_service(plan) as service, service.bench.beside(provider.__name__, 0) as model:
-        key = service.bench.add_assistant("--model", f"openai:{provider.MODEL}", "--api-base", f"{model}/v1")
+        key = service.bench.add_assistant(*provider.options(model))
         with _proxy(service.bench, plan.litellm_proxy, model, key) as proxy:
             sides = [partial(times, url) for url in (model, service.url, proxy)]
             alternate(1, *sides)  # To warm up.

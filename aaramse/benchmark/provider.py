@@ -16,6 +16,11 @@ MODEL = "gpt-4o"
 PATH = "/v1/chat/completions"
 
 
+def options(url: str) -> list[str]:
+    """For `aaramse assistant add`."""
+    return ["--model", f"openai:{MODEL}", "--api-base", f"{url}/v1"]
+
+
 def question(traffic: Traffic) -> bytes:
     return json.dumps(
         {"model": MODEL, "messages": [{"role": "user", "content": traffic.question()}]}

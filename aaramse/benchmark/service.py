@@ -88,11 +88,17 @@ class Running:
 
 
 @contextmanager
-def fresh_service(plan: Plan) -> Iterator[Running]:
-    """On an empty database, which is removed afterwards."""
-    folder = plan.folder / f"fresh-{os.getpid()}"
+def fresh_folder(plan: Plan) -> Iterator[Path]:
+    """It is removed afterwards, even from a folder that is kept."""
+    (folder := plan.folder / f"fresh-{os.getpid()}").mkdir()
     try:
-        with Bench(folder).serving() as service:
-            yield service
+        yield folder
     finally:
         shutil.rmtree(folder, ignore_errors=True)
+
+
+@contextmanager
+def fresh_service(plan: Plan) -> Iterator[Running]:
+    """On an empty database."""
+    with fresh_folder(plan) as folder, Bench(folder / "data").serving() as service:
+        yield service

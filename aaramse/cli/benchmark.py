@@ -41,6 +41,11 @@ def benchmark(rows: tuple[str, ...], keep: Path | None, as_json: bool, **sizes: 
 
     The rows are batches, singles, passthrough, verify, pages, report and waiting. By default, all run.
     """
+    if "passthrough" in (rows or ROWS) and not sizes["litellm_proxy"]:
+        raise click.UsageError(
+            "The passthrough row needs its baseline: install litellm[proxy] in an environment of its own and "
+            "give its `litellm` command as --litellm-proxy, or name the other rows."
+        )
     results: list[tuple[str, Result]] = []
     with _folder(keep) as folder:
         plan = Plan(folder=folder, say=options.progress, **sizes)
