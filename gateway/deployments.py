@@ -19,10 +19,10 @@ from gateway.engine.turn import Engine
 from gateway.models import Deployment, Turn
 from gateway.provider_keys import has_credential, holds_provider_key
 from gateway.rulebook.asking import ruling_on
-from ledger import clock
+from ledger import clock, direct
 from ledger.access.firms import check_slug
 from ledger.access.models import Assistant, Firm
-from ledger.access.scope import firm_scope, release_connection
+from ledger.access.scope import firm_scope, release_connection, rows_in_scope
 from ledger.append import Draft, append, lock_head
 from ledger.problems import Conflict, Invalid, NotFound
 from ledger.reading import texts_of
@@ -107,8 +107,18 @@ def deployments(firm: Firm) -> list[Deployment]:
 
 
 def deployment_of(assistant: Assistant) -> Deployment:
-    with firm_scope(assistant.firm_id):
-        return Deployment.objects.select_related("firm", "assistant__firm").get(assistant=assistant)
+    query = f"""
+        SELECT {direct.columns(Deployment, Assistant, Firm)} FROM gateway_deployment
+        JOIN access_assistant ON access_assistant.id = assistant_id
+        JOIN access_firm ON access_firm.id = gateway_deployment.firm_id
+        WHERE assistant_id = %s
+    """
+    for row in map(iter, rows_in_scope(assistant.firm_id, query, assistant.id)):
+        deployment = direct.take(Deployment, row)
+        deployment.assistant = direct.take(Assistant, row)
+        deployment.firm = deployment.assistant.firm = direct.take(Firm, row)
+        return deployment
+    raise Deployment.DoesNotExist
 
 
 def find_deployment(firm: Firm, slug: str) -> Deployment:

@@ -11,7 +11,7 @@ from gateway.models import LABELS
 from ledger import bulk
 from ledger.access.models import Assistant, Firm
 from ledger.access.scope import firm_scope
-from ledger.append import Appended, Draft, append_all
+from ledger.append import Appended, Draft, Sealed, append_sealed, seal
 from ledger.proofs.leaves import timestamp
 
 _TURN = {
@@ -38,6 +38,16 @@ class TurnDraft:
     fingerprint: bytes | None = None
     # Chosen first when the sealed answer has to quote the case's reference.
     case_id: UUID | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class SealedTurn:
+    """All of recording a turn that can be done before the head is locked."""
+
+    draft: TurnDraft
+    entry: Sealed
+    # The columns of its `Turn` after the index.
+    row: tuple[object, ...]
 
 
 @dataclass(frozen=True)
@@ -72,12 +82,20 @@ def desk() -> CaseDesk:
 
 
 def record_turns(assistant: Assistant, actor: str, turns: Sequence[TurnDraft]) -> list[Appended]:
-    firm = assistant.firm
-    drafts = [Draft("turn", _facts(assistant, turn), turn.texts) for turn in turns]
+    return record_sealed(assistant.firm, [seal_turn(assistant, actor, turn) for turn in turns])
+
+
+def seal_turn(assistant: Assistant, actor: str, turn: TurnDraft) -> SealedTurn:
+    entry = seal(assistant.firm, actor, Draft("turn", _facts(assistant, turn), turn.texts))
+    return SealedTurn(turn, entry, _row(assistant, turn))
+
+
+def record_sealed(firm: Firm, turns: Sequence[SealedTurn]) -> list[Appended]:
     with firm_scope(firm):
-        entries = append_all(firm, actor, drafts)
-        placed = list(zip(entries, turns, strict=True))
-        bulk.insert("gateway_turn", firm, _TURN, [_row(assistant, entry, turn) for entry, turn in placed])
+        entries = append_sealed(firm, [turn.entry for turn in turns])
+        rows = [(entry.index, *turn.row) for entry, turn in zip(entries, turns, strict=True)]
+        bulk.insert(firm, bulk.Rows("gateway_turn", _TURN, rows))
+        placed = zip(entries, (turn.draft for turn in turns), strict=True)
         escalations = [
             Escalation(
                 entry.index,
@@ -104,7 +122,7 @@ def _facts(assistant: Assistant, turn: TurnDraft) -> dict[str, Any]:
     }
 
 
-def _row(assistant: Assistant, entry: Appended, turn: TurnDraft) -> tuple[object, ...]:
+def _row(assistant: Assistant, turn: TurnDraft) -> tuple[object, ...]:
     codes = turn.decision.value, turn.reason.value, *(str(turn.facts.get(name) or "") for name in LABELS)
     localised = "fragment" in turn.texts and turn.facts["fragment"]["minimal"]
-    return entry.index, assistant.id, turn.occurred_at, *codes, localised, turn.sent_as, turn.fingerprint
+    return assistant.id, turn.occurred_at, *codes, localised, turn.sent_as, turn.fingerprint

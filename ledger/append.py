@@ -7,12 +7,15 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 
-from ledger import bulk, clock
+from django.db import connection
+from django.db.transaction import TransactionManagementError
+
+from ledger import bulk, clock, direct
 from ledger.access.models import Firm
 from ledger.access.scope import firm_scope
 from ledger.models import Log
 from ledger.proofs import seals
-from ledger.proofs.leaves import NO_LEAF, Leaf, timestamp
+from ledger.proofs.leaves import NO_LEAF, Unplaced, timestamp
 from ledger.proofs.merkle import Frontier, leaf_hash
 
 _ENTRY = {
@@ -24,6 +27,9 @@ _ENTRY = {
     "time": "timestamptz",
 }
 _CONTENT = {"index": "bigint", "salt": "bytea", "body": "bytea", "customer": "bytea", "conversation": "bytea"}
+_MOVE_HEAD = (
+    "UPDATE ledger_log SET size = %s, last_hash = %s, last_time = %s, frontier = %s WHERE firm_id = %s"
+)
 
 
 @dataclass(frozen=True)
@@ -35,6 +41,16 @@ class Draft:
     texts: Mapping[str, str] = field(default_factory=dict)
     # The `Content.customer` of the entry that this text is about, so that erasure reaches both.
     about: bytes | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Sealed:
+    """A draft that lacks only its place in the log."""
+
+    kind: str
+    leaf: Unplaced
+    # The columns of its `Content` after the index, if it has text.
+    content: tuple[bytes, bytes, bytes | None, bytes | None] | None
 
 
 @dataclass(frozen=True)
@@ -76,7 +92,14 @@ def lock_head(firm: Firm) -> Log:
 
     Take it before locking any other row, so that writers cannot deadlock.
     """
-    return Log.objects.select_for_update(no_key=True).get(firm=firm)
+    query = f"SELECT {direct.columns(Log)} FROM ledger_log WHERE firm_id = %s FOR NO KEY UPDATE"
+    if not connection.in_atomic_block:
+        raise TransactionManagementError("the head can be locked only inside a firm_scope")
+    with connection.cursor() as cursor:
+        cursor.execute(query, [firm.id])
+        if (row := cursor.fetchone()) is None:
+            raise Log.DoesNotExist
+    return direct.take(Log, iter(row))
 
 
 def append(firm: Firm, actor: str, draft: Draft) -> Appended:
@@ -85,10 +108,23 @@ def append(firm: Firm, actor: str, draft: Draft) -> Appended:
 
 
 def append_all(firm: Firm, actor: str, drafts: Sequence[Draft]) -> list[Appended]:
+    return append_sealed(firm, [seal(firm, actor, draft) for draft in drafts])
+
+
+def seal(firm: Firm, actor: str, draft: Draft) -> Sealed:
+    """All of an append that can be done before the head is locked."""
+    texts, salt = draft.texts, secrets.token_bytes(seals.SALT_BYTES)
+    leaf = Unplaced(draft.kind, actor, draft.facts, seals.seal(salt, texts))
+    if not texts:
+        return Sealed(draft.kind, leaf, None)
+    customer = draft.about or customer_digest(firm, texts.get("customer_ref"))
+    conversation = conversation_digest(firm, texts.get("conversation_id"))
+    return Sealed(draft.kind, leaf, (salt, seals.pack(texts), customer, conversation))
+
+
+def append_sealed(firm: Firm, drafts: Sequence[Sealed]) -> list[Appended]:
     if not drafts:
         return []
-    salts = [secrets.token_bytes(seals.SALT_BYTES) for _ in drafts]
-    sealed = [seals.seal(salt, draft.texts) for salt, draft in zip(salts, drafts, strict=True)]
     entries, contents, appended = [], [], []
     with firm_scope(firm):
         head = lock_head(firm)
@@ -96,28 +132,18 @@ def append_all(firm: Firm, actor: str, drafts: Sequence[Draft]) -> list[Appended
         # The clock may step back; a log's times never do.
         last, time = bytes(head.last_hash), max(clock.now(), head.last_time)
         stamp = timestamp(time)
-        for draft, salt, its_seals in zip(drafts, salts, sealed, strict=True):
-            index = tree.size
-            leaf = Leaf(
-                log=head.origin,
-                index=index,
-                prev=last.hex(),
-                time=stamp,
-                kind=draft.kind,
-                actor=actor,
-                facts=draft.facts,
-                sealed=its_seals,
-            ).encode()
+        for index, draft in enumerate(drafts, head.size):
+            leaf = draft.leaf.placed(head.origin, index, last.hex(), stamp)
             last = leaf_hash(leaf)
             entries.append((index, leaf, last, tree.add(last), draft.kind, time))
             appended.append(Appended(index, last, time))
-            if draft.texts:
-                customer = draft.about or customer_digest(firm, draft.texts.get("customer_ref"))
-                conversation = conversation_digest(firm, draft.texts.get("conversation_id"))
-                contents.append((index, salt, seals.pack(draft.texts), customer, conversation))
-        bulk.insert("ledger_entry", firm, _ENTRY, entries)
-        bulk.insert("ledger_content", firm, _CONTENT, contents)
-        Log.objects.filter(firm=firm).update(
-            size=tree.size, last_hash=last, last_time=time, frontier=tree.packed
+            if draft.content:
+                contents.append((index, *draft.content))
+        bulk.insert(
+            firm,
+            bulk.Rows("ledger_entry", _ENTRY, entries),
+            bulk.Rows("ledger_content", _CONTENT, contents),
+            then=_MOVE_HEAD,
+            values=[tree.size, last, time, tree.packed, firm.id],
         )
     return appended

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from enum import StrEnum
-from typing import Protocol
+from typing import Protocol, TypeVar
 
 from gateway.context import Context
 from gateway.engine import judge
@@ -14,12 +14,11 @@ from gateway.engine.codes import Decision, Reason, Verdict
 from gateway.engine.model import Reply
 from gateway.engine.screen import topic_of
 from gateway.engine.turn import triage
-from gateway.models import Turn
-from gateway.recording import TurnDraft, record_turns
+from gateway.recording import SealedTurn, TurnDraft, record_sealed, seal_turn
+from ledger import bulk
 from ledger.access.models import Assistant
-from ledger.access.scope import firm_scope
+from ledger.access.scope import firm_scope, rows_in_scope
 from ledger.append import lock_head, lookup_digest
-from ledger.models import Entry
 from ledger.problems import Conflict, Problem
 from ledger.rest.fields import Fields
 
@@ -36,6 +35,9 @@ class Sent(Protocol):
         """What makes two turns under one id the same. Its digest is stored, so its form must not change."""
 
     def draft(self, route: str) -> TurnDraft: ...
+
+
+S = TypeVar("S", bound=Sent)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -180,20 +182,21 @@ def ingest(assistant: Assistant, actor: str, events: Sequence[Sent], route: str 
     if not events:
         return []
     digests = [_digests(assistant, event) for event in events]
-    # Judging is the slow part, so a batch that is sent again skips it. For one event the look-up would cost more.
-    first = _recorded(assistant, [sent_as for sent_as, _ in digests]) if len(events) > 1 else {}
-    drafts: dict[bytes, TurnDraft] = {}
+    # Judging is the slow part, so a batch that is sent again skips it. For a few the look-up would cost more.
+    first = _recorded(assistant, [sent_as for sent_as, _ in digests]) if len(events) > 8 else {}
+    drafts: dict[bytes, SealedTurn] = {}
     for event, (sent_as, fingerprint) in zip(events, digests, strict=True):
         if sent_as not in first and sent_as not in drafts:
-            drafts[sent_as] = replace(event.draft(route), sent_as=sent_as, fingerprint=fingerprint)
+            draft = replace(event.draft(route), sent_as=sent_as, fingerprint=fingerprint)
+            drafts[sent_as] = seal_turn(assistant, actor, draft)
     if drafts:
         with firm_scope(assistant.firm):
             lock_head(assistant.firm)
             first |= _recorded(assistant, list(drafts))
             drafts = {sent_as: draft for sent_as, draft in drafts.items() if sent_as not in first}
-            entries = record_turns(assistant, actor, list(drafts.values()))
-        for (sent_as, draft), entry in zip(drafts.items(), entries, strict=True):
-            first[sent_as] = _First(draft.fingerprint, entry.index, entry.leaf_hash)
+            entries = record_sealed(assistant.firm, list(drafts.values()))
+        for (sent_as, turn), entry in zip(drafts.items(), entries, strict=True):
+            first[sent_as] = _First(turn.draft.fingerprint, entry.index, entry.leaf_hash)
     return [
         first[sent_as].receipt(fingerprint, is_new=drafts.pop(sent_as, None) is not None)
         for sent_as, fingerprint in digests
@@ -201,7 +204,7 @@ def ingest(assistant: Assistant, actor: str, events: Sequence[Sent], route: str 
 
 
 def outcomes_of(
-    read: Sequence[Sent | Problem], take: Callable[[list[Sent]], list[Receipt]]
+    read: Sequence[S | Problem], take: Callable[[list[S]], list[Receipt]]
 ) -> list[Receipt | Problem]:
     """Gives `take` the items that could be read, and says in order what became of every one."""
     receipts = iter(take([item for item in read if not isinstance(item, Problem)]))
@@ -234,15 +237,14 @@ def _digests(assistant: Assistant, event: Sent) -> tuple[bytes, bytes]:
 
 
 def _recorded(assistant: Assistant, ids: list[bytes]) -> dict[bytes, _First]:
-    firm = assistant.firm
-    with firm_scope(firm):
-        rows = Turn.objects.filter(firm=firm, sent_as__in=ids)
-        turns = list(rows.values_list("sent_as", "fingerprint", "index"))
-        entries = Entry.objects.filter(firm=firm, index__in=[index for *_, index in turns])
-        hashes = dict(entries.values_list("index", "leaf_hash"))
+    query = """
+        SELECT sent_as, fingerprint, "index",
+               (SELECT leaf_hash FROM ledger_entry e WHERE e.firm_id = t.firm_id AND e."index" = t."index")
+        FROM gateway_turn t
+        WHERE firm_id = %s AND sent_as IS NOT NULL AND sent_as = ANY(%s::bytea[])
+    """
+    rows = rows_in_scope(assistant.firm_id, query, assistant.firm_id, bulk.bytea_array(ids))
     return {
-        bytes(sent_as or b""): _First(
-            bytes(fingerprint) if fingerprint else None, index, bytes(hashes.get(index, b""))
-        )
-        for sent_as, fingerprint, index in turns
+        sent_as: _First(fingerprint or None, index, leaf_hash or b"")
+        for sent_as, fingerprint, index, leaf_hash in rows
     }

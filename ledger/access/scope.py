@@ -11,6 +11,7 @@ from django.db import connection, transaction
 from ledger.access.models import Firm
 
 _current: ContextVar[str] = ContextVar("firm", default="")
+_SET = "SELECT set_config('aaramse.firm', %s, true)"
 
 
 @contextmanager
@@ -33,7 +34,20 @@ def firm_scope(firm: Firm | UUID | str) -> Iterator[None]:
 
 def _set(firm_id: str) -> None:
     with connection.cursor() as cursor:
-        cursor.execute("SELECT set_config('aaramse.firm', %s, true)", [firm_id])
+        cursor.execute(_SET, [firm_id])
+
+
+def rows_in_scope(firm_id: UUID, query: str, *arguments: Any) -> list[tuple[Any, ...]]:
+    """One query under a firm's scope, in one round trip where `firm_scope` would take four."""
+    if connection.in_atomic_block:
+        with firm_scope(firm_id), connection.cursor() as cursor:
+            cursor.execute(query, arguments)
+            return list(cursor.fetchall())
+    with connection.cursor() as cursor:
+        # Statements that are sent together are one transaction, and the scope ends with it.
+        cursor.execute(f"{_SET}; {query}", [str(firm_id), *arguments])
+        cursor.nextset()
+        return list(cursor.fetchall())
 
 
 def release_connection() -> None:

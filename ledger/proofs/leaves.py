@@ -24,6 +24,29 @@ def timestamp(moment: datetime) -> str:
     return moment.astimezone(UTC).replace(tzinfo=None).isoformat(timespec="microseconds") + "Z"
 
 
+class Unplaced:
+    """A leaf without its place in a log. The slow part of encoding is done here, so it needs no lock."""
+
+    __slots__ = "_actor_and_facts", "_kind", "_sealed", "_v"
+
+    def __init__(
+        self, kind: str, actor: str, facts: Mapping[str, Any], sealed: Mapping[str, str], v: int = VERSION
+    ) -> None:
+        _check(facts)
+        _check(sealed)
+        self._actor_and_facts = f'"actor":{_encode(actor)},"facts":{_encode(facts)}'
+        self._kind, self._sealed, self._v = _encode(kind), _encode(sealed), v
+
+    def placed(self, log: str, index: int, prev: str, time: str) -> bytes:
+        encoded = (
+            f'{{{self._actor_and_facts},"index":{index},"kind":{self._kind},"log":{_encode(log)},'
+            f'"prev":{_encode(prev)},"sealed":{self._sealed},"time":{_encode(time)},"v":{self._v}}}'
+        ).encode()
+        if len(encoded) > MAX_BYTES:
+            raise LeafError(f"a leaf holds at most {MAX_BYTES} bytes, and this one has {len(encoded)}")
+        return encoded
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Leaf:
     log: str
@@ -37,12 +60,8 @@ class Leaf:
     v: int = VERSION
 
     def encode(self) -> bytes:
-        _check(self.facts)
-        _check(self.sealed)
-        encoded = _encode({name: getattr(self, name) for name in _MEMBERS}).encode()
-        if len(encoded) > MAX_BYTES:
-            raise LeafError(f"a leaf holds at most {MAX_BYTES} bytes, and this one has {len(encoded)}")
-        return encoded
+        unplaced = Unplaced(self.kind, self.actor, self.facts, self.sealed, self.v)
+        return unplaced.placed(self.log, self.index, self.prev, self.time)
 
     @classmethod
     def decode(cls, encoded: bytes) -> "Leaf":
