@@ -9,7 +9,8 @@ from rest_framework.response import Response
 from gateway.context import CONTEXT_SCHEMA
 from gateway.engine.codes import Decision
 from gateway.ingestion import rejects
-from gateway.ingestion.events import Event, Receipt, Status, ingest, outcomes_of
+from gateway.ingestion.events import Event, Receipt, Status, outcomes_of
+from gateway.ingestion.together import ingest_together
 from ledger.access.models import Key
 from ledger.problems import Invalid, Problem, TooLarge
 from ledger.rest.authentication import key_of
@@ -44,7 +45,7 @@ def events(request: Request) -> Response:
 
 def _take_one(request: Request, key: Key, body: Fields) -> Response:
     charge_turns(request, 1)
-    [receipt] = ingest(key.assistant, key.actor, [Event.read(body.source)], ROUTE)
+    [receipt] = ingest_together(key, [Event.read(body.source)], ROUTE)
     if receipt.status is Status.CONFLICT:
         raise receipt.conflict()
     return Response(_result(body.source, receipt), status=201 if receipt.status is Status.RECORDED else 200)
@@ -57,7 +58,7 @@ def _take_batch(request: Request, key: Key, body: Fields) -> Response:
     if len(items) > MAX_BATCH:
         raise TooLarge(f"events holds {len(items)} items, and the most is {MAX_BATCH}.", param="events")
     charge_turns(request, len(items))
-    outcomes = outcomes_of([*map(_read, items)], partial(ingest, key.assistant, key.actor, route=ROUTE))
+    outcomes = outcomes_of([*map(_read, items)], partial(ingest_together, key, route=ROUTE))
     rejects.keep(key.assistant, ROUTE, rejects.among(outcomes))
     results = [_result(item, outcome) for item, outcome in zip(items, outcomes, strict=True)]
     return Response({"results": results}, status=207)
