@@ -16,6 +16,7 @@ from ledger.problems import Invalid
 # How a command hands its database to Django's settings, and to the processes that it starts.
 CONNINFO = "AARAMSE_CONNINFO"
 DEFAULT_ADDRESS = "http://127.0.0.1:8080"
+SECRET_KEY_FILE = "secret-key"
 
 
 def read(name: str, default: str = "") -> str:
@@ -42,6 +43,17 @@ def read_number(name: str, default: int) -> int:
     if not value.isdecimal() or int(value) < 1:
         raise Invalid(f"{name} must be a whole number above 0, not {value!a}.")
     return int(value)
+
+
+def read_choice(name: str, *choices: str) -> str:
+    """The first is the default."""
+    if (value := read(name) or choices[0]) not in choices:
+        raise Invalid(f"{name} must be {' or '.join(choices)}, not {value!a}.")
+    return value
+
+
+def read_switch(name: str) -> bool:
+    return read_choice(name, "0", "1") == "1"
 
 
 def is_http_url(url: str) -> bool:
@@ -95,6 +107,17 @@ def data_dir(name: str = "aaramse") -> Path:
     return Path(read("XDG_DATA_HOME") or Path.home() / ".local" / "share") / name
 
 
+def signer_dir() -> Path:
+    return Path(read("AARAMSE_SIGNER_DIR") or data_dir() / "signer")
+
+
+def database_url() -> str:
+    """Empty for the private cluster. A secret that failed to arrive must not give each machine a ledger of its own."""
+    if not (url := read("DATABASE_URL")) and (path := os.environ.get("DATABASE_URL_FILE")):
+        raise Invalid(f"DATABASE_URL_FILE: {path} is empty.")
+    return url
+
+
 def make_data_dir() -> Path:
     folder = data_dir()
     try:
@@ -112,7 +135,7 @@ def secret_key() -> str:
     """Made on first use. Several machines that share a database must share it, by AARAMSE_SECRET_KEY."""
     if given := read("AARAMSE_SECRET_KEY"):
         return given
-    with os.fdopen(os.open(make_data_dir() / "secret-key", os.O_RDWR | os.O_CREAT, 0o600), "r+") as file:
+    with os.fdopen(os.open(make_data_dir() / SECRET_KEY_FILE, os.O_RDWR | os.O_CREAT, 0o600), "r+") as file:
         fcntl.flock(file, fcntl.LOCK_EX)
         if not (key := file.read().strip()):
             file.write(key := secrets.token_urlsafe(48))

@@ -10,13 +10,14 @@ from psycopg.conninfo import conninfo_to_dict, make_conninfo
 from aaramse import environment
 from aaramse.mail import smtp_settings
 from aaramse.oidc import oidc_settings
+from ledger.problems import Invalid
 from ledger.queues import Queue
 
 _PACKAGE = Path(__file__).resolve().parent
 # An editable install's copy of the templates goes stale, so a checkout's own comes first.
 TEMPLATE_DIR = (_PACKAGE.parent if (_PACKAGE.parent / "manage.py").exists() else _PACKAGE) / "templates"
 DATA_DIR = environment.data_dir()
-SIGNER_DIR = Path(environment.read("AARAMSE_SIGNER_DIR") or DATA_DIR / "signer")
+SIGNER_DIR = environment.signer_dir()
 BASE_URL = environment.address()
 DEMO = environment.read("AARAMSE_DEMO") == "1"
 VERIFY_EVERY_S = environment.read_number("AARAMSE_VERIFY_EVERY_S", 300)
@@ -38,6 +39,8 @@ MODEL_ENDPOINTS = environment.read_endpoints("AARAMSE_MODEL_ENDPOINTS", "scripte
 # A PKCS #12 file that signs issued PDFs.
 PDF_CERTIFICATE = environment.read("AARAMSE_PDF_CERTIFICATE")
 PDF_CERTIFICATE_PASSWORD = environment.read("AARAMSE_PDF_CERTIFICATE_PASSWORD")
+METRICS_TOKEN = environment.read("AARAMSE_METRICS_TOKEN")
+LOG_REQUESTS = environment.read_switch("AARAMSE_LOG_REQUESTS")
 
 SECRET_KEY = environment.secret_key()
 ALLOWED_HOSTS = [
@@ -46,6 +49,16 @@ ALLOWED_HOSTS = [
 ]
 CSRF_TRUSTED_ORIGINS = [BASE_URL]
 SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = BASE_URL.startswith("https:")
+# Not implied by an https address: behind a proxy that sends no X-Forwarded-Proto it would redirect for ever.
+SECURE_SSL_REDIRECT = SECURE_HSTS_INCLUDE_SUBDOMAINS = environment.read_switch("AARAMSE_HTTPS_ONLY")
+if SECURE_SSL_REDIRECT:
+    if not BASE_URL.startswith("https:"):
+        raise Invalid("AARAMSE_HTTPS_ONLY needs an https address in AARAMSE_BASE_URL.")
+    SECURE_SSL_HOST = urlsplit(BASE_URL).netloc
+    SECURE_HSTS_SECONDS = 365 * 24 * 3600
+    SECURE_REDIRECT_EXEMPT = ["^healthz$"]
+    # Browsers' preload list takes whole domains, and months to leave. That is for the domain's owner to choose.
+    SILENCED_SYSTEM_CHECKS = ["security.W021"]
 SESSION_COOKIE_AGE = 12 * 3600
 CONTENT_SECURITY_POLICY = {
     "DIRECTIVES": {
@@ -91,6 +104,7 @@ INSTALLED_APPS = [
     "drf_spectacular",
 ]
 MIDDLEWARE = [
+    "aaramse.monitoring.middleware.watch",
     "django.middleware.security.SecurityMiddleware",
     "ledger.rest.parsing.chunked_bodies",
     "whitenoise.middleware.WhiteNoiseMiddleware",
@@ -128,7 +142,7 @@ LANGUAGE_CODE = "en-gb"
 USE_I18N = False
 TIME_ZONE = "UTC"
 
-PRIVATE_CLUSTER = not environment.read("DATABASE_URL")
+PRIVATE_CLUSTER = not environment.database_url()
 CONNINFO = environment.read(environment.CONNINFO)
 _database = conninfo_to_dict(CONNINFO)
 DATABASES = {
@@ -269,11 +283,20 @@ LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
     "formatters": {
-        "plain": {"class": "aaramse.logs.WithoutMessages", "format": "%(asctime)s %(name)s: %(message)s"}
+        "text": {"class": "aaramse.logs.WithoutMessages", "format": "%(asctime)s %(name)s: %(message)s"},
+        "json": {"class": "aaramse.logs.JsonLines"},
     },
-    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain", "level": "WARNING"}},
+    "handlers": {
+        "stderr": {
+            "class": "logging.StreamHandler",
+            "formatter": environment.read_choice("AARAMSE_LOG_FORMAT", "text", "json"),
+            "filters": ["wanted"],
+        }
+    },
+    "filters": {"wanted": {"()": "aaramse.logs.Wanted"}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
     "loggers": {
+        "aaramse.requests": {"level": "INFO"},
         "django": {"handlers": [], "level": "WARNING"},
         # A 4xx is the caller's business, and its path is the caller's text.
         "django.request": {"level": "ERROR"},

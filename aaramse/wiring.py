@@ -26,6 +26,7 @@ from supervisors.sampling.rows import SAMPLES
 # Importing one registers its kinds of job, its topics or its signal receivers.
 _REGISTERING = (
     "aaramse.celery",
+    "aaramse.checks",
     "gateway.certification",
     "gateway.chat",
     "gateway.connection",

@@ -21,12 +21,14 @@ def _queue_list(context: click.Context, parameter: click.Parameter, value: str) 
 
 @contextmanager
 def _running() -> Iterator[None]:
+    from aaramse.logs import catch_strays
     from aaramse.services import secret_mark
     from aaramse.services.database import django_ready
 
     with suppress(KeyboardInterrupt), django_ready():
         if not secret_mark.agrees():
             raise click.UsageError(secret_mark.DIFFERS)
+        catch_strays()
         yield
 
 

@@ -20,6 +20,11 @@ from ledger.problems import Invalid, Unavailable
 DATABASE, OWNER, APPLICATION = "aaramse", "aaramse_owner", "aaramse_app"
 # How `migrate` exits when the database has migrations that this release lacks.
 NEWER_SCHEMA = 3
+# The schema's version as `migrate` noted it, provided that it also gave this role its privileges.
+NOTED_SCHEMA = """
+    SELECT obj_description(oid, 'pg_class') FROM pg_class
+    WHERE oid = to_regclass('django_migrations') AND has_table_privilege(%s, oid, 'SELECT')
+"""
 _SETUP_LOCK = 0x41415241
 # What would let a role switch off the triggers or row-level security.
 _IS_PRIVILEGED = """
@@ -56,7 +61,7 @@ def start_django() -> None:
 def database() -> Iterator[str]:
     """Gives the application role's connection string."""
     with ExitStack() as stack:
-        if url := environment.read("DATABASE_URL"):
+        if url := environment.database_url():
             yield _external(url, environment.read("AARAMSE_OWNER_DATABASE_URL"))
             return
         cluster = Cluster(environment.make_data_dir())
@@ -66,17 +71,50 @@ def database() -> Iterator[str]:
 
 def revive() -> None:
     """Starts the private cluster again if it has died."""
-    if not environment.read("DATABASE_URL"):
+    if not environment.database_url():
         Cluster(environment.data_dir()).revive()
 
 
-def _embedded(cluster: Cluster) -> str:
-    with _connect(cluster.conninfo(SUPERUSER, "postgres")) as admin:
+@contextmanager
+def as_reader() -> Iterator[str]:
+    """For a backup: the most privileged role on offer, and the database as it is, not migrated."""
+    if environment.database_url() or environment.read("AARAMSE_BACKUP_DATABASE_URL"):
+        yield _first_given("AARAMSE_BACKUP_DATABASE_URL", "AARAMSE_OWNER_DATABASE_URL", "DATABASE_URL")
+        return
+    cluster = Cluster(environment.data_dir())
+    if not cluster.exists:
+        raise Invalid(f"{environment.data_dir()} holds no database, and DATABASE_URL is not set.")
+    with cluster.running():
+        yield cluster.conninfo(SUPERUSER, DATABASE)
+
+
+@contextmanager
+def as_owner() -> Iterator[str]:
+    """For a restore: the role that is to own the tables, and the database as it is, not migrated."""
+    if environment.database_url():
+        yield _first_given("AARAMSE_OWNER_DATABASE_URL", "DATABASE_URL")
+        return
+    cluster = Cluster(environment.make_data_dir())
+    with cluster.running():
+        _furnish(cluster)
+        yield cluster.conninfo(OWNER, DATABASE)
+
+
+def _first_given(*names: str) -> str:
+    return next(_keywords(name, url) for name in names if (url := environment.read(name)))
+
+
+def _furnish(cluster: Cluster) -> None:
+    with connect(cluster.conninfo(SUPERUSER, "postgres")) as admin:
         admin.execute("SELECT pg_advisory_lock(%s)", [_SETUP_LOCK])
         for role in (OWNER, APPLICATION):
             _ensure_role(admin, role)
         if not admin.execute("SELECT FROM pg_database WHERE datname = %s", [DATABASE]).rowcount:
             admin.execute(f"CREATE DATABASE {DATABASE} OWNER {OWNER}")
+
+
+def _embedded(cluster: Cluster) -> str:
+    _furnish(cluster)
     application = cluster.conninfo(APPLICATION, DATABASE)
     _migrate(cluster.conninfo(OWNER, DATABASE), APPLICATION)
     return application
@@ -85,7 +123,7 @@ def _embedded(cluster: Cluster) -> str:
 def _external(url: str, owner_url: str) -> str:
     """With one URL whose role owns the tables, the application gets a lesser role of its own."""
     application = _keywords("DATABASE_URL", url)
-    with _connect(application) as given:
+    with connect(application) as given:
         role, name = given.info.user, given.info.dbname
         application = make_conninfo(application, user=role, dbname=name)
         if owner_url:
@@ -106,7 +144,7 @@ def _external(url: str, owner_url: str) -> str:
                 ) from None
             _migrate(application, role)
             application = make_conninfo(application, user=role, password=password)
-    with _connect(application) as connection:
+    with connect(application) as connection:
         if _is_privileged(connection):
             raise Invalid(
                 f"The application's role {role} must not own the tables, nor bypass row-level security."
@@ -136,7 +174,7 @@ def _keywords(name: str, url: str) -> str:
         ) from None
 
 
-def _connect(conninfo: str) -> psycopg.Connection:
+def connect(conninfo: str) -> psycopg.Connection:
     try:
         return psycopg.connect(conninfo, autocommit=True, connect_timeout=10)
     except psycopg.OperationalError as error:
@@ -170,17 +208,12 @@ def schema_version() -> str:
 
 
 def _schema_version(connection: psycopg.Connection, role: str | None = None) -> str | None:
-    """As `migrate` noted it, provided that it also gave this role its privileges."""
-    row = connection.execute(
-        "SELECT obj_description(oid, 'pg_class') FROM pg_class WHERE oid = to_regclass('django_migrations') "
-        "AND has_table_privilege(%s, oid, 'SELECT')",
-        [role or connection.info.user],
-    ).fetchone()
+    row = connection.execute(NOTED_SCHEMA, [role or connection.info.user]).fetchone()
     return row[0] if row else None
 
 
 def _migrate(owner: str, role: str) -> None:
-    with _connect(owner) as connection:
+    with connect(owner) as connection:
         connection.execute("SELECT pg_advisory_lock(%s)", [_SETUP_LOCK])
         if _schema_version(connection, role) == schema_version():
             return

@@ -8,6 +8,7 @@ import warnings
 from collections.abc import Collection
 
 from aaramse import environment
+from aaramse.logs import catch_strays
 from aaramse.services.database import start_django
 from ledger.queues import Queue
 
@@ -63,6 +64,7 @@ def main(part: str, lifeline: str, argument: str = "") -> None:
     """`argument` is the web's listening socket, or a worker's queue."""
     threading.Thread(target=_stop_with_parent, args=[int(lifeline)], daemon=True).start()
     start_django()
+    catch_strays()
     if part == "web":
         web(int(argument))
     elif part == "worker":

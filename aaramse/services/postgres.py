@@ -31,12 +31,30 @@ _OLDEST = 14
 _LONGEST_SOCKET_FOLDER = 88
 
 
+def installed(program: str) -> dict[int, Path]:
+    """The folders that hold one of Postgres's programs, by major version."""
+    folders = [folder for home in _HOMES for folder in Path("/").glob(home)]
+    if on_path := shutil.which(program):
+        folders.append(Path(on_path).resolve().parent)
+    versions: dict[int, Path] = {}
+    for folder in folders:
+        if (folder / program).exists():
+            said = subprocess.run([folder / program, "--version"], capture_output=True, text=True).stdout
+            if (major := re.search(r"\) (\d+)", said)) and int(major[1]) >= _OLDEST:
+                versions.setdefault(int(major[1]), folder)
+    return versions
+
+
 class Cluster:
     def __init__(self, data_dir: Path) -> None:
         self._data_dir = data_dir
         self._home = data_dir / "postgres"
         self._files = self._home / "data"
         self._log = self._home / "server.log"
+
+    @property
+    def exists(self) -> bool:
+        return self._files.exists()
 
     @property
     def socket_folder(self) -> Path:
@@ -78,7 +96,7 @@ class Cluster:
         self._make_private(self._home)
         if is_root():
             self._admit_postgres()
-        if not self._files.exists():
+        if not self.exists:
             self._create()
         if self._is_up():
             return
@@ -157,15 +175,7 @@ class Cluster:
     @cached_property
     def _binaries(self) -> Path:
         """The newest installed version, or the one that made the cluster: no other can open its files."""
-        folders = [folder for home in _HOMES for folder in Path("/").glob(home)]
-        if on_path := shutil.which("initdb"):
-            folders.append(Path(on_path).resolve().parent)
-        versions: dict[int, Path] = {}
-        for folder in folders:
-            if (folder / "initdb").exists():
-                said = subprocess.run([folder / "initdb", "--version"], capture_output=True, text=True).stdout
-                if (major := re.search(r"\) (\d+)", said)) and int(major[1]) >= _OLDEST:
-                    versions.setdefault(int(major[1]), folder)
+        versions = installed("initdb")
         made_by = self._files / "PG_VERSION"
         wanted = int(made_by.read_text()) if made_by.exists() else max(versions, default=_OLDEST)
         if wanted not in versions:

@@ -1,15 +1,27 @@
 """The web part: gunicorn, on a socket that is already listening."""
 
 import os
+from contextlib import nullcontext
 from typing import Any
 
 from django.conf import settings
 from django.core.wsgi import get_wsgi_application
 from django.urls import get_resolver
 from gunicorn.app.base import BaseApplication
+from gunicorn.glogging import Logger
 
 from aaramse import environment
+from aaramse.monitoring import sharing
 from gateway import llm
+
+
+class _Log(Logger):  # type: ignore[misc]
+    """Its own handler would print a malformed request, and an exception's message."""
+
+    def setup(self, cfg: Any) -> None:
+        super().setup(cfg)
+        self.error_log.handlers.clear()
+        self.error_log.propagate = True
 
 
 def _options(listener: int) -> dict[str, object]:
@@ -26,11 +38,24 @@ def _options(listener: int) -> dict[str, object]:
         "graceful_timeout": settings.STOP_WITHIN_S,
         "timeout": 120,
         "loglevel": "warning",
+        "logger_class": _Log,
         "control_socket_disable": True,
-    }
+        "child_exit": lambda _, worker: sharing.forget(worker.pid),
+    } | _proxies()
+
+
+def _proxies() -> dict[str, object]:
+    """Whose X-Forwarded-Proto is believed. By default it is loopback's."""
+    proxies = ["127.0.0.1", "::1", *map(str, settings.TRUSTED_PROXIES)]
+    return {"forwarded_allow_ips": ",".join(proxies)} if settings.TRUSTED_PROXIES else {}
 
 
 def run(listener: int) -> None:
+    with sharing.shared_counts() if settings.METRICS_TOKEN else nullcontext():
+        _serve(listener)
+
+
+def _serve(listener: int) -> None:
     options = _options(listener)
 
     class Server(BaseApplication):  # type: ignore[misc]

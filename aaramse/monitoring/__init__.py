@@ -1,0 +1,1 @@
+"""What an operator watches: the probes, Prometheus metrics, and a log line for each request."""
