@@ -13,15 +13,15 @@ from ledger.access.scope import firm_scope
 from ledger.append import Draft, append, lock_head, new_origin
 from ledger.checkpoints import latest_checkpoint
 from ledger.models import Log
-from ledger.problems import Conflict, Invalid, Unavailable
+from ledger.problems import Conflict, Unavailable
 from ledger.proofs.files import move_durably
 from ledger.proofs.keys import KEY, RESUMED, endorse
 from ledger.proofs.notes import SigningKey, TreeHead, VerifierKey
+from ledger.resuming import MAX_REASON as MAX_REASON
+from ledger.resuming import check_reason
 from ledger.signer import sign_with
 from ledger.signer_memory import Files, Memory, Refusal, locked_files
 from ledger.walk import Walk
-
-MAX_REASON = 2000
 
 
 @dataclass(frozen=True)
@@ -46,38 +46,40 @@ def rotate_key(firm: Firm, actor: str) -> Handover:
 
 def resume(firm: Firm, actor: str, reason: str) -> Handover:
     """Continues a log that the signer refuses under a new origin and key, and discloses the break."""
-    if not reason.strip() or len(reason) > MAX_REASON:
-        raise Invalid(
-            f"The reason must say what happened, in at most {MAX_REASON} characters.", param="reason"
-        )
+    check_reason(reason)
     with locked_files(firm) as files:
         if not sign_with(firm, files):
             raise Conflict("The signer accepts this log, so there is nothing to resume.", code="not_refused")
-        walk = Walk(firm)
-        if finding := next((found for found in walk.findings() if found.check != "signer"), None):
-            raise Unavailable(
-                f"The stored log does not verify, so it cannot be resumed. Entry {finding.index}: "
-                f"{finding.detail} Restore a backup that does.",
-                code="does_not_verify",
-            )
-        memory = _what_is_left(files)
-        held = memory.keys if memory else []
-        # A memory that never knew the log's key is older than the database, whose checkpoint is then the later.
-        if memory and memory.size and (walk.key is None or walk.key in [key.verifier for key in held]):
-            checkpoint: str | None = memory.checkpoint
-        else:
-            checkpoint = stored.note if (stored := latest_checkpoint(firm)) else None
-        facts = {"previous_log": walk.origin, "checkpoint": checkpoint}
-        verified = Memory(walk.origin, seed="").at(walk.tree, walk.last_hash)
-        done = _hand_over(
-            firm,
-            actor,
-            files,
-            verified,
-            new_origin(firm),
-            held,
-            lambda new: Draft(RESUMED, new | facts, {"reason": reason}),
+        return resume_with(firm, files, actor, reason)
+
+
+def resume_with(firm: Firm, files: Files, actor: str, reason: str) -> Handover:
+    """As `resume`, for a caller that holds the lock, and whether or not the signer refuses."""
+    walk = Walk(firm)
+    if finding := next((found for found in walk.findings() if found.check != "signer"), None):
+        raise Unavailable(
+            f"The stored log does not verify, so it cannot be resumed. Entry {finding.index}: "
+            f"{finding.detail} Restore a backup that does.",
+            code="does_not_verify",
         )
+    memory = _what_is_left(files)
+    held = memory.keys if memory else []
+    # A memory that never knew the log's key is older than the database, whose checkpoint is then the later.
+    if memory and memory.size and (walk.key is None or walk.key in [key.verifier for key in held]):
+        checkpoint: str | None = memory.checkpoint
+    else:
+        checkpoint = stored.note if (stored := latest_checkpoint(firm)) else None
+    facts = {"previous_log": walk.origin, "checkpoint": checkpoint}
+    verified = Memory(walk.origin, seed="").at(walk.tree, walk.last_hash)
+    done = _hand_over(
+        firm,
+        actor,
+        files,
+        verified,
+        new_origin(firm),
+        held,
+        lambda new: Draft(RESUMED, new | facts, {"reason": reason}),
+    )
     return replace(done, signed_before=TreeHead.claimed_by(checkpoint).size if checkpoint else None)
 
 

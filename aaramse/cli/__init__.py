@@ -14,6 +14,7 @@ from aaramse.shadowing import check_not_shadowed
 COMMANDS = {
     "assistant": "assistants",
     "authority": "access",
+    "backup": "backups",
     "benchmark": "benchmark",
     "certify": "turns",
     "demo": "demo",
@@ -28,6 +29,7 @@ COMMANDS = {
     "migrate": "run",
     "repair": "turns",
     "report": "reports",
+    "restore": "backups",
     "run": "run",
     "screen": "classify",
     "serve": "serve",

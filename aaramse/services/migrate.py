@@ -18,6 +18,10 @@ _PRIVILEGES = """
     GRANT SELECT, INSERT, UPDATE, DELETE ON pgmq.meta, pgmq.notify_insert_throttle, pgmq.topic_bindings TO {role};
     COMMENT ON TABLE django_migrations IS {version};
 """
+# A restore drops privileges, which leaves these open to every role.
+_ACROSS_FIRMS = (
+    "SELECT oid::regprocedure::text FROM pg_proc WHERE prosecdef AND starts_with(proname, 'aaramse_')"
+)
 
 
 def migrate(role: str) -> None:
@@ -31,9 +35,14 @@ def migrate(role: str) -> None:
     if unknown := sorted(known.applied_migrations.keys() - known.disk_migrations.keys()):
         print(".".join(unknown[0]))
         sys.exit(NEWER_SCHEMA)
+    # A restore leaves the tables open, and a data migration counts on seeing one firm at a time.
+    isolate_firms()
     call_command("migrate", interactive=False, verbosity=0)
     with transaction.atomic(), connection.cursor() as cursor:
         isolate_firms()
+        cursor.execute(_ACROSS_FIRMS)
+        for (function,) in cursor.fetchall():
+            cursor.execute(f"REVOKE ALL ON FUNCTION {function} FROM PUBLIC")
         cursor.execute("SELECT FROM pg_namespace WHERE nspname = 'pgmq'")
         if not cursor.rowcount:
             cursor.execute(get_embedded_install_sql())

@@ -15,6 +15,13 @@ SET_ASIDE = ("AARAMSE_", "CELERY_", "DATABASE_URL", "PG")
 @contextmanager
 def scratch_django() -> Iterator[None]:
     """As `django_ready`, in a process that has not started Django yet."""
+    with scratch_folder(), django_ready():
+        yield
+
+
+@contextmanager
+def scratch_folder() -> Iterator[None]:
+    """Makes an empty folder this process's data folder."""
     from django.conf import settings
 
     if settings.configured:
@@ -26,5 +33,4 @@ def scratch_django() -> Iterator[None]:
         prefix="aaramse-", dir="/tmp" if environment.is_root() else None
     ) as folder:
         os.environ["AARAMSE_DATA_DIR"] = folder
-        with django_ready():
-            yield
+        yield

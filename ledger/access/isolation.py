@@ -5,7 +5,8 @@ from django.db import connection
 _TABLES = """
     SELECT c.oid::regclass::text, a.attname
     FROM pg_class c JOIN pg_attribute a ON a.attrelid = c.oid
-    WHERE c.relnamespace = current_schema()::regnamespace AND c.relkind IN ('r', 'p') AND NOT c.relforcerowsecurity
+    WHERE c.relnamespace = current_schema()::regnamespace AND c.relkind IN ('r', 'p')
+      AND NOT (c.relrowsecurity AND c.relforcerowsecurity)
       AND (a.attname = 'firm_id' OR (c.relname = 'access_firm' AND a.attname = 'id'))
 """
 # Forced security binds the owner too. The second policy lets the owner read across firms only inside a
