@@ -8,7 +8,7 @@ from datetime import timedelta
 from typing import Any
 from uuid import UUID
 
-from django.db.models import BooleanField, Count, Exists, ExpressionWrapper, OuterRef, Q, QuerySet
+from django.db.models import BooleanField, Count, ExpressionWrapper, Q, QuerySet
 
 from gateway.engine.codes import RIGHTS, Reason
 from gateway.models import Turn
@@ -20,8 +20,7 @@ from ledger.problems import NotFound
 from ledger.proofs.leaves import Leaf
 from ledger.rest.fields import Fields
 from supervisors.models import Case, CaseVerdict
-from supervisors.replies.answers import having
-from supervisors.replies.models import Answer
+from supervisors.replies.answers import answered, count_waiting
 
 DUE_SOON = timedelta(hours=4)
 # The `where` of a `text.revealed` entry that records a search.
@@ -32,11 +31,11 @@ _VULNERABLE = Q(vulnerable=True) | Q(reason=Reason.VULNERABILITY)
 # Vulnerability has a list of its own.
 _RIGHTS = Q(reason__in=sorted(RIGHTS - {Reason.VULNERABILITY}))
 _PENDING = Q(review=Case.Review.PENDING)
-
-
-def _answered() -> Q:
-    """A reply that is on its way, or that failed, is no answer."""
-    return Q(Exists(having(Case.objects.filter(id=OuterRef("id")), Answer.ANSWERED)))
+_STANDING = Q(status=Case.Status.DECIDED) & ~_PENDING
+_COUNTED_AMONG = {
+    Case.Status.OPEN: ("open", "overdue", "due_soon", "vulnerable", "rights"),
+    Case.Status.DECIDED: ("decided", "review"),
+}
 
 
 def statuses() -> dict[str, Q]:
@@ -48,7 +47,7 @@ def statuses() -> dict[str, Q]:
         "vulnerable": _OPEN & _VULNERABLE,
         "rights": _OPEN & _RIGHTS,
         "review": _PENDING,
-        "unanswered": Q(status=Case.Status.DECIDED) & ~_PENDING & ~_answered(),
+        "unanswered": _STANDING & ~answered(),
         "decided": Q(status=Case.Status.DECIDED),
         "all": Q(index__gte=0),
     }
@@ -57,10 +56,14 @@ def statuses() -> dict[str, Q]:
 def case_counts(access: Access) -> dict[str, int]:
     """By status: each count is the length of the list that `?status=` gives."""
     cases, lists = access.all(Case), statuses()
-    # On its own it is a join. Among the other counts it would be a subquery for every case.
-    unanswered = cases.filter(lists.pop("unanswered")).count()
-    counts = cases.aggregate(**{f"{name}_cases": Count("id", filter=rows) for name, rows in lists.items()})
-    return {name.removesuffix("_cases"): n for name, n in counts.items()} | {"unanswered": unanswered}
+    counts = {"unanswered": count_waiting(cases.filter(_STANDING))}
+    # Most cases are decided, and are spared the tests that only open ones need.
+    for status, names in _COUNTED_AMONG.items():
+        found = cases.filter(status=status).aggregate(
+            **{f"{name}_cases": Count("firm", filter=lists[name]) for name in names}
+        )
+        counts |= {name: found[f"{name}_cases"] for name in names}
+    return counts | {"all": counts["open"] + counts["decided"]}
 
 
 @dataclass(frozen=True)
@@ -119,7 +122,7 @@ class Filters:
         for answer, condition in (
             (self.vulnerable, _VULNERABLE),
             (self.rights, _RIGHTS),
-            (self.answered, _answered()),
+            (self.answered, answered()),
         ):
             if answer:
                 rows = rows.filter(condition if answer == "yes" else ~condition)

@@ -43,6 +43,10 @@ class Reply(FirmOwned):
                 name="a_sent_reply_has_a_delivery",
             )
         ]
+        indexes = [
+            models.Index(fields=["firm", "index"], name="reply_in_order"),
+            models.Index(fields=["firm", "delivered_index", "delivery"], name="reply_by_arrival"),
+        ]
 
     @property
     def answer(self) -> Answer:

@@ -21,15 +21,14 @@ def _check(firm: Firm, leaves: Sequence[Leaf]) -> Iterator[Finding]:
     for leaf in leaves:
         if row := written.get(leaf.index):
             arrival = arrivals.get(row.delivered_index or 0)
+            has_arrived = bool(arrival and arrival.facts.get("reply") == str(row.id))
             columns = {
                 "id": (str(row.id), leaf.facts.get("reply") if leaf.kind == "reply.written" else None),
                 "case": (str(row.case_id), leaf.facts.get("case")),
                 "channel": (row.channel, leaf.facts.get("channel")),
                 "written_by": (f"person:{row.written_by_id}", leaf.actor),
-                "delivered": (
-                    bool(row.delivery and row.delivery.delivered_at),
-                    bool(arrival and arrival.facts.get("reply") == str(row.id)),
-                ),
+                "delivered": (bool(row.delivery and row.delivery.delivered_at), has_arrived),
+                "delivered_index": (row.delivered_index is not None, has_arrived),
             }
             yield from compare("reply", leaf.index, columns)
         elif leaf.kind == "reply.written":

@@ -55,9 +55,15 @@ def address(name: str, access: Access, *arguments: object, **query: object) -> s
     return f"{path}?{urlencode(query)}" if query else path
 
 
-def paged(request: HttpRequest, rows: QuerySet[Any]) -> Page[Any]:
-    """A page past the end, as when its last case has been decided, gives the last one."""
-    found = Paginator(rows, PAGE_SIZE).get_page(Fields(request.GET).integer("page", low=1) or 1)
+def paged(request: HttpRequest, rows: QuerySet[Any], count: int | None = None) -> Page[Any]:
+    """A page past the end, as when its last case has been decided, gives the last one.
+
+    `count` is the number of rows, where that is already known.
+    """
+    pages = Paginator(rows, PAGE_SIZE)
+    if count is not None:
+        pages.count = count
+    found = pages.get_page(Fields(request.GET).integer("page", low=1) or 1)
     found.object_list = list(found.object_list)
     return found
 

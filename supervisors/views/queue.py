@@ -125,7 +125,9 @@ def _page(
 ) -> HttpResponseBase:
     # A supervisor reads text only with a purpose, a case at a time.
     works, counts = access.may(Permission.WORK_CASES), case_counts(access)
-    shown = paged(request, filters.rows(access).values_list("id", flat=True))
+    narrowed = filters != Filters(filters.status)
+    ids = filters.rows(access).values_list("id", flat=True)
+    shown = paged(request, ids, None if narrowed else counts[filters.status])
     # Only this page's rows are joined to their people and replies.
     rows = with_answer(access.all(Case)).select_related("assignee", "claimed_by", "decided_by")
     by_id = rows.in_bulk(list(shown))
@@ -139,7 +141,7 @@ def _page(
         "lede": _LISTS[filters.status][1],
         "pickers": pickers,
         "picked": sum(bool(picker["value"]) for picker in pickers),
-        "narrowed": filters != Filters(filters.status),
+        "narrowed": narrowed,
         "with_verdicts": filters.status in _WITH_VERDICTS,
         "words": words,
         "max_words": case_search.MAX_WORDS,

@@ -179,6 +179,7 @@ def test_an_undecided_harm_case_takes_no_reply(cast, endpoint):
         ),
         ("UPDATE outbox_delivery SET delivered_at = now()", "in: delivered"),
         ("UPDATE outbox_delivery SET delivered_at = NULL", "in: delivered"),
+        ("UPDATE replies_reply SET delivered_index = 1 WHERE delivered_index IS NULL", "in: delivered_index"),
     ],
 )
 def test_verification_finds_a_reply_that_differs_from_the_log(cast, endpoint, change, says):
