@@ -78,6 +78,7 @@ INSTALLED_APPS = [
     "supervisors.patterns",
     "supervisors.replies",
     "supervisors.sampling",
+    "supervisors.tallies",
     "reports",
     "reports.analyst",
     "reports.schedules",
@@ -252,6 +253,7 @@ CELERY_TASK_ROUTES = {
         "ledger.erasure.tasks.expire_firm",
         "ledger.outbox.tasks.prune_everywhere",
         "ledger.tasks.verify_log",
+        "supervisors.tallies.tasks.fold_turns",
     )
 }
 CELERY_TASK_IGNORE_RESULT = True
@@ -262,6 +264,7 @@ CELERY_WORKER_REDIRECT_STDOUTS = False
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 CELERY_BEAT_SCHEDULE = {
     "tally": {"task": "gateway.tasks.tally_completeness", "schedule": 60, "options": {"expires": 60}},
+    "fold": {"task": "supervisors.tallies.tasks.fold_everywhere", "schedule": 60, "options": {"expires": 60}},
     "expire": {
         "task": "ledger.erasure.tasks.expire_everywhere",
         "schedule": environment.read_number("AARAMSE_EXPIRE_EVERY_S", 900),

@@ -3,9 +3,11 @@
 from importlib import import_module
 
 from gateway.copies import GatewayCopies
+from gateway.ingestion.tally import CompletenessAudit
 from gateway.precedents.index import PrecedentCopies
 from gateway.recording import CaseDesk, use_desk
 from gateway.turn_rows import TURNS
+from ledger.audits import audits
 from ledger.columns import use_tables
 from ledger.erasure import erase, holds
 from reports.analyst.copies import AnswerCopies
@@ -22,6 +24,7 @@ from supervisors.patterns.rows import ACTIONS
 from supervisors.replies.rows import REPLIES
 from supervisors.sampling.reviewing import SampleCopies
 from supervisors.sampling.rows import SAMPLES
+from supervisors.tallies.folding import TurnAudit
 
 # Importing one registers its kinds of job, its topics or its signal receivers.
 _REGISTERING = (
@@ -45,6 +48,7 @@ def wire() -> None:
     use_desk(CaseDesk(open_and_link, cases.reference_for, cases.reference_of))
     # The tables that verification holds to the leaves.
     use_tables(TURNS, CASES, FINDINGS, SAMPLES, ACTIONS, REPLIES, NOTICES)
+    audits.extend([TurnAudit, CompletenessAudit])
     # What an erasure must reach besides the entries' own text, and what can prevent one.
     erase.copies.extend(
         [

@@ -61,6 +61,9 @@ class Turn(AtIndex):
             models.Index(
                 fields=["assistant", "index"], name="turn_localised", condition=models.Q(localised=True)
             ),
+            models.Index(
+                fields=["firm", "index"], name="turn_refused", condition=models.Q(verdict="full_refusal")
+            ),
         ]
 
 

@@ -121,6 +121,8 @@ def _full_pass(firm: Firm) -> Verification:
         Bookmark.objects.update_or_create(
             firm=firm, defaults=noted | (_reached(walk) | {"mailed": False} if found.ok else {})
         )
+        for audit in walk.false_tallies:
+            audit.mend()
     if not found.ok:
         first = found.findings[0]
         logger.error("The log of %s fails verification at entry %d: %s", firm.slug, first.index, first.detail)

@@ -7,6 +7,7 @@
 5. Each text matches its seal, or a later entry says that it was erased.
 6. Each checkpoint is signed by the key then in force, and has the root of the entries that it covers.
 7. The head row is where the entries end, and the signer does not refuse the log.
+8. If all of that holds, the tallies that pages show are what the entries add up to.
 """
 
 from collections import defaultdict
@@ -17,6 +18,7 @@ from django.db.models import Max, Min
 from ledger import columns
 from ledger.access.models import Firm
 from ledger.access.scope import firm_scope
+from ledger.audits import Audit, audits
 from ledger.findings import Finding
 from ledger.models import Bookmark, Checkpoint, Entry, Log
 from ledger.proofs.keys import KEY_KINDS, RESUMED, announced_key, key_after
@@ -33,6 +35,7 @@ class Walk:
 
     def __init__(self, firm: Firm, *, from_bookmark: bool = False) -> None:
         with firm_scope(firm):
+            self._audits = [] if from_bookmark else [begin(firm) for begin in audits]
             # The head last: a checkpoint signed after it was read would seem to overshoot the log.
             self._mark = Bookmark.objects.filter(firm=firm).first() or Bookmark(firm=firm)
             self._sizes = Checkpoint.objects.filter(firm=firm).aggregate(low=Min("size"), high=Max("size"))
@@ -41,6 +44,7 @@ class Walk:
         self.origin = ""
         self.key: VerifierKey | None = None
         self.tree, self.last_hash = Frontier(), NO_LEAF
+        self.false_tallies: list[Audit] = []
         self._firm = firm
         self._from_bookmark = from_bookmark
         self._next = 0
@@ -49,6 +53,19 @@ class Walk:
         self._tree_is_sound = True
 
     def findings(self) -> Iterator[Finding]:
+        is_sound = True
+        for finding in self._check_log():
+            is_sound = False
+            yield finding
+        for audit in self._audits if is_sound else ():
+            with firm_scope(self._firm):
+                holds = audit.holds()
+            if not holds:
+                self.false_tallies.append(audit)
+                detail = f"The tally of {audit.name} that pages show is not what the entries add up to."
+                yield Finding("columns", self._next - 1, detail)
+
+    def _check_log(self) -> Iterator[Finding]:
         if self._from_bookmark and self._mark.checkpoint and not self._skip_to_bookmark():
             size = self._mark.signed_size
             yield Finding("checkpoint", 0, f"The log no longer begins with the {size} entries last verified.")
@@ -66,6 +83,8 @@ class Walk:
                 with firm_scope(self._firm):
                     found = columns.check_rows(self._firm, leaves)
                 yield from found
+                for audit in self._audits:
+                    audit.read(leaves)
         yield from self._check_end()
 
     def _skip_to_bookmark(self) -> bool:

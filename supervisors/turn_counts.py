@@ -1,19 +1,19 @@
-"""Counts turns for the screens. Every count comes from `count_turns`, and `Selection.rows` gives what it counted."""
+"""Counts turns for the screens, by slice or period. `Selection.rows` gives what was counted."""
 
+from collections import Counter, defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from datetime import date, datetime, time, timedelta
 from typing import Any
 
-from django.db.models import Count, DateField, F, Max, Q, QuerySet
-from django.db.models.functions import Trunc
+from django.db.models import Count, Q, QuerySet
 
-from gateway.engine.codes import Decision, Verdict
 from gateway.models import Turn
 from ledger.access.models import Firm
 from ledger.access.scope import firm_scope
 from ledger.rest.fields import Fields
 from supervisors.models import Case, CaseVerdict
+from supervisors.tallies.sums import DAY, Cut, Sums, sums_by
 
 # What turns can be sliced by, and its column.
 SLICES = {
@@ -67,11 +67,11 @@ class Selection:
         last = group if by == "day" else (group + timedelta(days=31)).replace(day=1) - timedelta(days=1)
         return replace(self, first=max(group, self.first or group), last=min(last, self.last or last))
 
+    def cut(self, firm: Firm) -> Cut:
+        return Cut(*self.bounds(firm), {SLICES[name]: value.strip() for name, value in self.labels.items()})
+
     def rows(self, firm: Firm) -> QuerySet[Turn]:
-        start, end = self.bounds(firm)
-        times = {name: at for name, at in (("occurred_at__gte", start), ("occurred_at__lt", end)) if at}
-        labels = {SLICES[name]: value.strip() for name, value in self.labels.items()}
-        return Turn.objects.filter(firm=firm, **times, **labels)
+        return self.cut(firm).rows(firm)
 
 
 def _day(query: Fields, name: str) -> date | None:
@@ -93,11 +93,6 @@ class Counts:
     repaired: int = 0
     escalated: int = 0
     wrongly_refused: int = 0
-    latest: datetime | None = None
-
-    @property
-    def passed_through(self) -> int:
-        return self.turns - self.repaired - self.escalated
 
     def __add__(self, other: "Counts") -> "Counts":
         return Counts(
@@ -106,7 +101,6 @@ class Counts:
             self.repaired + other.repaired,
             self.escalated + other.escalated,
             self.wrongly_refused + other.wrongly_refused,
-            max(filter(None, (self.latest, other.latest)), default=None),
         )
 
 
@@ -118,20 +112,24 @@ def wrongly_refused(firm: Firm) -> Q:
     return Q(index__in=cases.values("index"))
 
 
-def count_turns(firm: Firm, selection: Selection, by: str) -> dict[Any, Counts]:
+def sum_turns(firm: Firm, selection: Selection, by: str) -> dict[Any, Sums]:
     """By one of `SLICES`, keyed by label, or one of `PERIODS`, keyed by first day. Empty groups are left out."""
-    group = F(SLICES[by]) if by in SLICES else Trunc("occurred_at", by, DateField(), tzinfo=firm.zone)
-    groups = selection.rows(firm).annotate(group=group).values("group")
+    found: dict[Any, Sums] = defaultdict(Sums)
+    for (key,), sums in sums_by(firm, selection.cut(firm), SLICES.get(by, DAY)).items():
+        found[key.replace(day=1) if by == "month" else key] += sums
+    return dict(found)
+
+
+def count_turns(firm: Firm, selection: Selection, by: str) -> dict[Any, Counts]:
+    """`sum_turns`, with officers' verdicts. Those can change, so they are counted from the cases each time."""
     with firm_scope(firm):
-        wrong = dict(groups.filter(wrongly_refused(firm)).values_list("group").annotate(Count("index")))
-        rows = groups.annotate(
-            turns=Count("index"),
-            refused=Count("index", filter=Q(verdict=Verdict.FULL_REFUSAL)),
-            repaired=Count("index", filter=Q(decision=Decision.REPAIRED)),
-            escalated=Count("index", filter=Q(decision=Decision.ESCALATED)),
-            latest=Max("occurred_at"),
-        )
-        counted: dict[Any, dict[str, Any]] = {row["group"]: dict(row) for row in rows}
-    return {
-        key: Counts(wrongly_refused=wrong.get(row.pop("group"), 0), **row) for key, row in counted.items()
-    }
+        turns = selection.rows(firm).filter(wrongly_refused(firm))
+        if by in SLICES:
+            wrong = Counter(dict(turns.values_list(SLICES[by]).annotate(Count("index"))))
+        else:
+            days = (at.astimezone(firm.zone).date() for at in turns.values_list("occurred_at", flat=True))
+            wrong = Counter(day.replace(day=1) if by == "month" else day for day in days)
+        return {
+            key: Counts(sums.turns, sums.refused, sums.repaired, sums.escalated, wrong[key])
+            for key, sums in sum_turns(firm, selection, by).items()
+        }

@@ -1,6 +1,6 @@
 """Keeps a firm's completeness added up, so that a look reads only the entries since the last one."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from gateway.ingestion import completeness
@@ -35,6 +35,33 @@ def completeness_of(firm: Firm) -> Completeness:
     return Completeness(size, senders, completeness.findings(senders, clock.now()))
 
 
+class CompletenessAudit:
+    """For verification's full pass: a changed sum could hide a gap."""
+
+    name = "completeness"
+
+    def __init__(self, firm: Firm) -> None:
+        self._rows = CompletenessTally.objects.filter(firm=firm)
+        self._kept = self._rows.first() or CompletenessTally(size=0, senders={})
+        self._read = 0
+        self._senders: dict[str, Sender] = {}
+
+    def read(self, leaves: Sequence[Leaf]) -> None:
+        if covered := [leaf for leaf in leaves if leaf.index < self._kept.size]:
+            completeness.add(self._senders, covered)
+            self._read = covered[-1].index + 1
+
+    def holds(self) -> bool:
+        return (self._kept.size, self._kept.senders) == (self._read, _stored(self._senders))
+
+    def mend(self) -> None:
+        self._rows.update(size=self._read, senders=_stored(self._senders))
+
+
+def _stored(senders: dict[str, Sender]) -> dict[str, object]:
+    return {slug: vars(sender) for slug, sender in senders.items()}
+
+
 def _leaves(firm: Firm, start: int, end: int) -> Iterator[Leaf]:
     for first in range(start, end, _CHUNK):
         with firm_scope(firm):
@@ -49,7 +76,7 @@ def _leaves(firm: Firm, start: int, end: int) -> Iterator[Leaf]:
 
 def _keep(firm: Firm, size: int, senders: dict[str, Sender]) -> None:
     """Two looks at once each store a true sum, and the longer one stays."""
-    stored = {slug: vars(sender) for slug, sender in senders.items()}
+    stored = _stored(senders)
     with firm_scope(firm):
         rows = CompletenessTally.objects
         if not rows.filter(firm=firm, size__lt=size).update(size=size, senders=stored):

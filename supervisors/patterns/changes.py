@@ -6,15 +6,13 @@ from dataclasses import dataclass
 from datetime import datetime
 from itertools import pairwise
 
-from django.db.models import Min, Q, QuerySet
-
 from gateway.engine.certificates import digest
-from gateway.models import Turn
 from ledger.access.authorise import Access
 from ledger.access.models import Assistant
 from ledger.lookups import parsed
 from ledger.models import Entry
 from ledger.proofs.leaves import Leaf
+from supervisors.tallies.sums import Cut, sums_by
 
 # A sender that puts a new label on every turn must not make the list endless.
 _MOST = 50
@@ -28,29 +26,29 @@ class Change:
     at: datetime
     what: str
     # Which of the assistant's turns lie on each side.
-    before: Q
-    after: Q
+    before: Cut
+    after: Cut
     # The `assistant.configured` entry, unless only the turns' labels tell of it.
     index: int | None = None
 
 
-def changes_in(access: Access, turns: QuerySet[Turn], start: datetime, end: datetime) -> list[Change]:
-    """Newest first. `turns` are those of the period."""
+def changes_in(access: Access, start: datetime, end: datetime) -> list[Change]:
+    """Newest first."""
     assistants = list(access.all(Assistant))
     rows = access.all(Entry).filter(kind="assistant.configured").order_by("index")
     settings: dict[str, list[Leaf]] = defaultdict(list)
     for leaf in parsed(rows):
         settings[leaf.facts["assistant"]].append(leaf)
-    labels: dict[int, list[tuple[datetime, str]]] = defaultdict(list)
-    firsts = turns.exclude(model="").values_list("assistant", "model").annotate(Min("occurred_at"))
-    for assistant_id, model, first in firsts:
-        labels[assistant_id].append((first, model))
+    labels: dict[str, list[tuple[datetime, str]]] = defaultdict(list)
+    for (slug, model), sums in sums_by(access.firm, Cut(start, end), "assistant__slug", "model").items():
+        if model and sums.earliest:
+            labels[slug].append((sums.earliest, model))
     found = []
     for assistant in assistants:
         leaves = settings[assistant.slug]
         configured = {(old.facts["model"], new.facts["model"]) for old, new in pairwise(leaves)}
         found += [change for change in _configured(assistant, leaves) if start <= change.at < end]
-        found += _labelled(assistant, sorted(labels[assistant.id]), configured)
+        found += _labelled(assistant, sorted(labels[assistant.slug]), configured)
     return sorted(found, key=lambda change: change.at, reverse=True)[:_MOST]
 
 
@@ -62,11 +60,8 @@ def _configured(assistant: Assistant, leaves: list[Leaf]) -> Iterator[Change]:
         if (what := _difference(old.facts["binding"], new.facts["binding"]))
     ]
     for place, (index, at, what) in enumerate(steps):
-        before, after = Q(occurred_at__lt=at), Q(occurred_at__gte=at)
-        if place:
-            before &= Q(occurred_at__gte=steps[place - 1][1])
-        if place + 1 < len(steps):
-            after &= Q(occurred_at__lt=steps[place + 1][1])
+        before = Cut(steps[place - 1][1] if place else None, at)
+        after = Cut(at, steps[place + 1][1] if place + 1 < len(steps) else None)
         yield Change(f"entry-{index}", assistant, at, what, before, after, index)
 
 
@@ -85,4 +80,5 @@ def _labelled(
     for (_, old), (at, new) in pairwise(firsts):
         if (old, new) not in configured:
             key = f"label-{digest(f'{assistant.slug} {new}')[:12]}"
-            yield Change(key, assistant, at, f"From {old} to {new}, as reported", Q(model=old), Q(model=new))
+            before, after = Cut(labels={"model": old}), Cut(labels={"model": new})
+            yield Change(key, assistant, at, f"From {old} to {new}, as reported", before, after)

@@ -14,6 +14,7 @@ from ledger.reading import texts_of
 from supervisors.models import Case
 from supervisors.patterns.scope import Scope
 from supervisors.sampling.shares import Share
+from supervisors.tallies.sums import sums_by
 
 # Triggers are sealed, and have no column that would outlive an erasure, so grouping has to read each one.
 MOST_READ = 2000
@@ -66,13 +67,16 @@ def patterns_in(access: Access, scope: Scope) -> Patterns:
     turns: dict[str, Counter[tuple[str, ...]]] = {side: Counter() for side in scope.sides}
     refused: dict[str, Counter[tuple[str, ...]]] = {side: Counter() for side in scope.sides}
     waiting: Counter[tuple[str, ...]] = Counter()
-    for side, within in scope.sides.items():
-        rows = scope.turns.filter(within)
-        for topic, count in rows.values_list("topic").annotate(Count("index")):
-            turns[side].update({(): count, (topic,): count})
-        counted = refusals(rows).values_list("topic", "reason", "localised")
-        for topic, reason, located, count in counted.annotate(Count("index")):
-            refused[side].update(dict.fromkeys(_keys(topic, reason, located), count))
+    for side, cut in scope.sides.items():
+        counted = refusals(cut.rows(access.firm)).values_list("topic", "reason", "localised")
+        # Erasure clears this mark, so it is in no tally. It is read first, so that it counts no turn that they lack.
+        marked = {row[:2]: row[3] for row in counted.filter(localised=True).annotate(Count("index"))}
+        for (topic, reason), sums in sums_by(access.firm, cut, "topic", "reason").items():
+            turns[side].update({(): sums.turns, (topic,): sums.turns})
+            with_trigger = marked.get((topic, reason), 0)
+            for located, count in ((True, with_trigger), (False, sums.refused - with_trigger)):
+                if count:
+                    refused[side].update(dict.fromkeys(_keys(topic, reason, located), count))
         for topic, reason, located, count in counted.filter(has_open_case(access)).annotate(Count("index")):
             waiting.update(dict.fromkeys(_keys(topic, reason, located), count))
 
@@ -119,8 +123,10 @@ class _Located:
 
 def _located(access: Access, scope: Scope) -> tuple[dict[str, list[_Located]], bool]:
     found, is_cut_short = [], False
-    for side, within in scope.sides.items():
-        located = refusals(scope.turns.filter(within, localised=True)).annotate(is_open=has_open_case(access))
+    for side, cut in scope.sides.items():
+        located = refusals(cut.rows(access.firm).filter(localised=True)).annotate(
+            is_open=has_open_case(access)
+        )
         rows = list(located.order_by("-index").values_list("index", "is_open")[: MOST_READ + 1])
         found += [_Located(index, side, is_open) for index, is_open in rows[:MOST_READ]]
         is_cut_short |= len(rows) > MOST_READ

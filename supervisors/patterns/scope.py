@@ -3,9 +3,6 @@
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 
-from django.db.models import Max, Q, QuerySet
-
-from gateway.models import Turn
 from ledger import clock
 from ledger.access.authorise import Access
 from ledger.access.models import Assistant
@@ -13,8 +10,10 @@ from ledger.periods import boundary
 from ledger.problems import Invalid
 from ledger.rest.fields import Fields
 from supervisors.patterns.changes import Change, changes_in
+from supervisors.tallies.sums import Cut, total
 
 USUAL_DAYS = 90
+_TICK = timedelta(microseconds=1)
 
 
 @dataclass(frozen=True)
@@ -24,20 +23,22 @@ class Scope:
     # The period's first and last moments.
     first: datetime
     last: datetime
-    # With a change, only the turns on one of its sides.
-    turns: QuerySet[Turn]
+    # Its turns: those "before" and "after" a change, or else "" alone.
+    sides: dict[str, Cut]
     changes: list[Change]
     change: Change | None
 
     @classmethod
     def read(cls, access: Access, fields: Fields) -> "Scope":
         """By default, the 90 days up to the latest turn, so that an imported history shows too."""
-        zone, turns = access.firm.zone, access.all(Turn)
-        if slug := fields.choice("assistant", access.all(Assistant).values_list("slug", flat=True)):
-            turns = turns.filter(assistant=access.get(Assistant, slug=slug))
+        zone, slug = (
+            access.firm.zone,
+            fields.choice("assistant", access.all(Assistant).values_list("slug", flat=True)),
+        )
+        labels = {"assistant__slug": slug} if slug else {}
         last = fields.text("to", 64)
         if not last:
-            latest = turns.filter(occurred_at__lte=clock.now()).aggregate(at=Max("occurred_at"))["at"]
+            latest = total(access.firm, Cut(end=clock.now() + _TICK, labels=labels)).latest
             last = (latest or clock.now()).astimezone(zone).date().isoformat()
         end = boundary("to", last, zone, is_end=True)
         assert end
@@ -48,18 +49,15 @@ class Scope:
         assert start
         if end <= start:
             raise Invalid("The period ends before it begins.", param="to")
-        turns = turns.filter(occurred_at__gte=start, occurred_at__lt=end)
-        changes = [c for c in changes_in(access, turns, start, end) if slug in (None, c.assistant.slug)]
+        changes = [c for c in changes_in(access, start, end) if slug in (None, c.assistant.slug)]
         key = fields.text("change", 64)
         change = next((one for one in changes if one.key == key), None)
         if key and not change:
             raise Invalid("That change does not lie among these turns.", param="change")
+        sides = {"": Cut(start, end, labels)}
         if change:
-            turns = turns.filter(change.before | change.after, assistant=change.assistant)
+            period = Cut(start, end, {"assistant__slug": change.assistant.slug})
+            sides = {"before": period & change.before, "after": period & change.after}
         query = {"from": first, "to": last, "assistant": slug or "", "change": key}
         query = {name: value for name, value in query.items() if value}
-        return cls(query, start, end - timedelta(microseconds=1), turns, changes, change)
-
-    @property
-    def sides(self) -> dict[str, Q]:
-        return {"before": self.change.before, "after": self.change.after} if self.change else {"": Q()}
+        return cls(query, start, end - _TICK, sides, changes, change)

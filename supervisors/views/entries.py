@@ -21,6 +21,7 @@ from reports import wording
 from supervisors.findings.notes import notes_of
 from supervisors.findings.steps import findings_of
 from supervisors.models import Case
+from supervisors.tallies.sums import Sums, total
 from supervisors.turn_counts import Selection, wrongly_refused
 from supervisors.views.downloads import attachment
 from supervisors.views.evidence import Evidence
@@ -54,6 +55,8 @@ def listing(request: HttpRequest, access: Access) -> HttpResponseBase:
     of_turns = bool(kind == "turn" or selection.labels or decision or verdict or is_wrong)
     if of_turns:
         wanted &= Q(**{name: code for name, code in (("decision", decision), ("verdict", verdict)) if code})
+        if selection.query or decision or verdict:
+            wanted &= _span_of(total(access.firm, selection.cut(access.firm)), decision, verdict)
         turns = selection.rows(access.firm).filter(wanted, wrongly_refused(access.firm) if is_wrong else Q())
         rows = access.all(Entry).filter(index__in=turns.order_by("-index").values("index")[: PAGE_SIZE + 1])
     else:
@@ -81,6 +84,17 @@ def listing(request: HttpRequest, access: Access) -> HttpResponseBase:
         "older": found[PAGE_SIZE - 1].index if len(found) > PAGE_SIZE else None,
     }
     return page(request, "entries", context)
+
+
+def _span_of(sums: Sums, *codes: str | None) -> Q:
+    """Where to look. If the tally has no turn with one of these codes, a search would read the log to its end."""
+    counts: dict[str | None, int] = {
+        Decision.PASSTHROUGH: sums.passed_through,
+        Decision.REPAIRED: sums.repaired,
+        Decision.ESCALATED: sums.escalated,
+        Verdict.FULL_REFUSAL: sums.refused,
+    }
+    return (Sums() if 0 in map(counts.get, codes) else sums).span
 
 
 def _recorded_within(access: Access, selection: Selection) -> QuerySet[Entry]:

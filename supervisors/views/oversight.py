@@ -23,7 +23,8 @@ from ledger.problems import Forbidden
 from ledger.verification import VERIFY, Verification, last_verification
 from reports.schedules.models import next_run_for
 from supervisors.case_filters import case_counts
-from supervisors.turn_counts import Counts, Selection, count_turns
+from supervisors.tallies.sums import Sums
+from supervisors.turn_counts import Selection, sum_turns
 from supervisors.views.findings import finding_counts
 from supervisors.views.pages import address, latest_job, page
 
@@ -92,17 +93,17 @@ def portfolio(request: HttpRequest) -> HttpResponseBase:
 
 @authorised(Permission.READ_LOG)
 def overview(request: HttpRequest, access: Access) -> HttpResponseBase:
-    heard = count_turns(access.firm, Selection(), "assistant")
+    heard = sum_turns(access.firm, Selection(), "assistant")
     assistants = [
         {"slug": held.assistant.slug, "setup": held.setup, "permit": permit_of(held)}
-        | {"counts": heard.get(held.assistant.slug, Counts())}
+        | {"counts": heard.get(held.assistant.slug, Sums())}
         for held in deployments(access.firm)
     ]
     context = {
         # The job is read first: if it has ended, the record then holds its result.
         "job": latest_job(access, VERIFY.name),
         "record": Record.of(access),
-        "counts": sum(heard.values(), Counts()),
+        "counts": sum(heard.values(), Sums()),
         "assistants": assistants,
     }
     return page(request, "overview", context)

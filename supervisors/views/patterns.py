@@ -1,5 +1,7 @@
 """Refusals in groups, one group's turns, and one decision for its open cases."""
 
+from functools import reduce
+from operator import or_
 from typing import Any
 from urllib.parse import urlencode
 from uuid import UUID
@@ -23,6 +25,7 @@ from supervisors.models import Case, CaseVerdict
 from supervisors.patterns import groups
 from supervisors.patterns.groups import Group
 from supervisors.patterns.scope import Scope
+from supervisors.tallies.sums import Cut, Sums, total
 from supervisors.views.pages import address, page, paged, typed
 
 MOST_GROUPS = 25
@@ -109,25 +112,33 @@ def _key(query: Fields) -> dict[str, Any]:
     return {name: value for name, value in key.items() if value is not None}
 
 
-def _members(access: Access, scope: Scope, key: dict[str, Any], query: Fields) -> QuerySet[Turn]:
-    turns, only = scope.turns, query.choice("show", ("open", "turns"))
-    if side := query.choice("side", scope.sides):
-        turns = turns.filter(scope.sides[side])
-    if "topic" in key:
-        turns = turns.filter(topic=key["topic"])
+def _members(
+    access: Access, scope: Scope, key: dict[str, Any], query: Fields
+) -> tuple[QuerySet[Turn], int | None]:
+    """A group's turns, and how many they are if the tally can say."""
+    side, only = query.choice("side", scope.sides), query.choice("show", ("open", "turns"))
+    names = ("topic",) if only == "turns" else ("topic", "reason")
+    group = Cut(labels={name: key[name] for name in names if name in key})
+    cuts = [cut & group for name, cut in scope.sides.items() if side in (None, "", name)]
+    sums = sum((total(access.firm, cut) for cut in cuts), Sums())
+    turns = access.all(Turn).filter(reduce(or_, (cut.condition for cut in cuts)), sums.span)
     if only == "turns":
-        return turns
+        return turns, sums.turns
+    turns, count = groups.refusals(turns), sums.refused
+    if "reason" in key:
+        turns, count = turns.filter(localised=False), count - turns.filter(localised=True).count()
     if "trigger" in key:
         turns = turns.filter(index__in=groups.sharing_trigger(access, scope, key["trigger"]))
-    if "reason" in key:
-        turns = turns.filter(reason=key["reason"], localised=False)
-    return groups.refusals(turns.filter(groups.has_open_case(access)) if only == "open" else turns)
+    if only == "open":
+        turns = turns.filter(groups.has_open_case(access))
+    return turns, None if only or "trigger" in key else count
 
 
 def _group_page(request: HttpRequest, access: Access, problem: Problem | None = None) -> HttpResponseBase:
     query = Fields(request.GET)
     scope, key = Scope.read(access, query), _key(query)
-    turns = paged(request, _members(access, scope, key, query).order_by("-index"))
+    members, count = _members(access, scope, key, query)
+    turns = paged(request, members.order_by("-index"), count)
     indexes = [turn.index for turn in turns]
     its_case = {case.index: case for case in access.all(Case).filter(index__in=indexes)}
     texts = reveal(access, indexes, "pattern")

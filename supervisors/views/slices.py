@@ -9,6 +9,7 @@ from ledger.access.authorise import Access
 from ledger.access.models import Assistant
 from reports import wording
 from supervisors.outcomes import GROUPINGS, MEASURES, TURNS, group_label, vulnerability
+from supervisors.tallies.sums import Sums
 from supervisors.turn_counts import SLICES, UNLABELLED, Counts, Selection
 from supervisors.views.pages import address
 
@@ -49,8 +50,8 @@ def pickers(access: Access, selection: Selection) -> list[Picker]:
     return found
 
 
-def numbers(access: Access, selection: Selection, counts: Counts) -> dict[str, Number]:
-    """Turns, then each measure."""
+def numbers(access: Access, selection: Selection, counts: Counts | Sums) -> dict[str, Number]:
+    """Turns, then each measure that was counted."""
     return {
         name: Number(
             measure.label,
@@ -58,4 +59,5 @@ def numbers(access: Access, selection: Selection, counts: Counts) -> dict[str, N
             address("entries", access, **measure.query, **selection.query),
         )
         for name, measure in {"turns": TURNS, **MEASURES}.items()
+        if hasattr(counts, name)
     }

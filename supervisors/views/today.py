@@ -21,7 +21,8 @@ from supervisors.patterns.actions import actions_in
 from supervisors.replies.answers import having
 from supervisors.replies.models import Answer
 from supervisors.sampling.drawing import unfinished
-from supervisors.turn_counts import Counts, Selection, count_turns
+from supervisors.tallies.sums import Sums
+from supervisors.turn_counts import Selection, sum_turns
 from supervisors.views.facts import moment
 from supervisors.views.oversight import Record
 from supervisors.views.pages import address, page, paged
@@ -148,14 +149,12 @@ def _trends(access: Access, span: int) -> dict[str, Any]:
     """The last `span` days, today among them, against as many before."""
     today = today_of(access)
     days = [today - timedelta(days=back) for back in reversed(range(2 * span))]
-    counted = count_turns(access.firm, Selection(days[0], today), "day")
+    counted = sum_turns(access.firm, Selection(days[0], today), "day")
     before, total = (
-        numbers(
-            access, Selection(run[0], run[-1]), sum((counted.get(day, Counts()) for day in run), Counts())
-        )
+        numbers(access, Selection(run[0], run[-1]), sum((counted.get(day, Sums()) for day in run), Sums()))
         for run in (days[:span], days[span:])
     )
-    daily = {day: numbers(access, Selection(day, day), counted.get(day, Counts())) for day in days[span:]}
+    daily = {day: numbers(access, Selection(day, day), counted.get(day, Sums())) for day in days[span:]}
     labels, trends = [f"{day.day} {day:%b}" for day in daily], []
     for name, tone in _TRENDS.items():
         series = charts.Series(total[name].label, tone, [row[name].count for row in daily.values()])
