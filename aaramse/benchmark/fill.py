@@ -29,12 +29,12 @@ class Filled:
 
 
 def filled(plan: Plan, turns: int) -> Filled:
-    """Its database is left stopped."""
+    """Its database is left stopped. One that was kept is migrated, and its upkeep brought up to date."""
     bench = Bench(plan.folder / f"log-{turns}")
     finished = bench.folder / _FINISHED
     if not finished.exists():
         plan.say(f"Filling a log with {turns:,} turns")
-        bench.run(turns, module=__name__)
+    bench.run(turns, module=__name__)
     return Filled(bench=bench, turns=turns, **json.loads(finished.read_text()))
 
 
@@ -44,15 +44,17 @@ def _fill(turns: int) -> None:
     from aaramse.services.database import DATABASE, OWNER, django_ready
     from aaramse.services.postgres import Cluster
 
+    finished = environment.data_dir() / _FINISHED
     with django_ready():
-        from aaramse.benchmark.history import write_history
+        from aaramse.benchmark.history import catch_up, write_history
 
-        written = write_history(turns)
+        written = json.loads(finished.read_text()) if finished.exists() else write_history(turns)
+        catch_up()
         # What autovacuum would have done over so many days.
         owner = Cluster(environment.data_dir()).conninfo(OWNER, DATABASE)
         with psycopg.connect(owner, autocommit=True) as connection:
             connection.execute("VACUUM ANALYZE")
-    write_durably(environment.data_dir() / _FINISHED, json.dumps(written))
+    write_durably(finished, json.dumps(written))
 
 
 if __name__ == "__main__":
