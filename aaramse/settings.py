@@ -148,15 +148,16 @@ CONNINFO = environment.read(environment.CONNINFO)
 _database = conninfo_to_dict(CONNINFO)
 DATABASES = {
     "default": {
-        "ENGINE": "django.db.backends.postgresql",
+        "ENGINE": "aaramse.backend",
         "NAME": _database.pop("dbname", _database.get("user", "aaramse")),
-        "CONN_HEALTH_CHECKS": True,
         "OPTIONS": {
             **_database,
             "pool": {
                 "min_size": 1,
                 "max_size": environment.read_number("AARAMSE_POOL_SIZE", 16),
                 "timeout": 10,
+                # Its pause between attempts doubles, and by default would add minutes to a long outage.
+                "reconnect_timeout": 10,
             },
         },
     }
@@ -244,6 +245,9 @@ if CELERY_BROKER_URL == "pgmq://":
         "pool_size": 4,
         "pool_timeout": 5,
     }
+elif CELERY_BROKER_URL.startswith(("redis", "sentinel")):
+    # By default a send to a broker that has gone silent waits for ever.
+    CELERY_BROKER_TRANSPORT_OPTIONS = {"socket_timeout": 5, "socket_connect_timeout": 5}
 CELERY_TASK_DEFAULT_QUEUE = Queue.UPKEEP.value
 # A job names its own queue. These are the other tasks whose work grows with a log.
 CELERY_TASK_ROUTES = {

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import asdict, replace
+from datetime import datetime
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -128,8 +129,8 @@ def find_deployment(firm: Firm, slug: str) -> Deployment:
     raise NotFound(f"{firm.slug} has no assistant {slug!a}.", param="assistant")
 
 
-def permit_of(deployment: Deployment) -> Permit:
-    return Permit.under(deployment.certificates.values(), deployment.setup, clock.now())
+def permit_of(deployment: Deployment, at: datetime | None = None) -> Permit:
+    return Permit.under(deployment.certificates.values(), deployment.setup, at or clock.now())
 
 
 def require_model(deployment: Deployment) -> Setup:

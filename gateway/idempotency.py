@@ -6,11 +6,13 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import timedelta
 
-from django.db import DatabaseError
+from django.db import DatabaseError, IntegrityError
+from django.db.models import Q
 from django.utils import timezone
 from rest_framework.request import Request
 
 from gateway.models import Deployment, Reservation, Turn
+from ledger import leases
 from ledger.access.models import Assistant
 from ledger.access.scope import firm_scope
 from ledger.append import lookup_digest
@@ -53,22 +55,31 @@ def reserved(deployment: Deployment, once: Idempotency | None) -> Iterator[int |
         yield None
         return
     firm, now = deployment.firm, timezone.now()
+    lasts = timedelta(seconds=deployment.setup.deadline_s + _GRACE_S)
+    # Another key may be of an assistant with a longer deadline.
+    ours_lapsed = Q(sent_as=once.sent_as) & leases.lapsed("expires_at", now, lasts)
     with firm_scope(firm):
-        Reservation.objects.filter(firm=firm, expires_at__lt=now).delete()
-        expiry = now + timedelta(seconds=deployment.setup.deadline_s + _GRACE_S)
+        Reservation.objects.filter(Q(expires_at__lt=now) | ours_lapsed, firm=firm).delete()
         held, is_ours = Reservation.objects.get_or_create(
-            firm=firm, sent_as=once.sent_as, defaults={"expires_at": expiry}
+            firm=firm, sent_as=once.sent_as, defaults={"expires_at": now + lasts}
         )
         # Looked up after reserving: a turn is recorded before its reservation is dropped.
         if earlier := Turn.objects.filter(firm=firm, sent_as=once.sent_as).first():
             once.check_same(earlier.fingerprint)
         elif not is_ours:
-            raise Conflict(
-                f"A request with this {HEADER} is still running.", param=HEADER, code="in_progress"
-            )
+            raise _in_progress()
     try:
         yield earlier.index if earlier else None
+    except IntegrityError as error:
+        if '"sent_once"' not in str(error):
+            raise
+        # The reservation lapsed under a turn that was still alive, and the other of the two was recorded first.
+        raise _in_progress() from None
     finally:
         if is_ours:
             with suppress(DatabaseError), firm_scope(firm):
-                held.delete()
+                Reservation.objects.filter(sent_as=held.sent_as, expires_at=held.expires_at).delete()
+
+
+def _in_progress() -> Conflict:
+    return Conflict(f"A request with this {HEADER} is still running.", param=HEADER, code="in_progress")

@@ -127,7 +127,7 @@ def record(
             )
             present = deployment_of(deployment.assistant)
             in_force = _certificates_in_force(present)
-            if bar := _withdrawal(asked, present, outcome):
+            if bar := _withdrawal(asked, present, outcome, now):
                 outcome = replace(outcome, decision=Decision.ESCALATED, reason=bar, served=outcome.first)
         case_id = uuid4() if outcome.decision is Decision.ESCALATED else None
         reference = desk().reference_of(case_id) if case_id else None
@@ -161,12 +161,13 @@ def _certificates_in_force(deployment: Deployment) -> dict[str, int]:
     }
 
 
-def _withdrawal(asked: Asked, present: Deployment, outcome: Outcome) -> Reason | None:
+def _withdrawal(asked: Asked, present: Deployment, outcome: Outcome, now: datetime) -> Reason | None:
     """A stop switch, a new prompt, an expiry or a policy also catches the turns that were waiting on the model."""
     setup = present.setup
     if setup.stopped or setup.mode is not Mode.ENFORCE:
         return Reason.STOPPED
-    permitted = permit_of(present).operators_for(asked.conversation)
+    # By the log's time, so that a clock that steps back revives no certificate.
+    permitted = permit_of(present, now).operators_for(asked.conversation)
     if Binding.of(setup) != Binding.of(asked.deployment.setup) or not permitted >= set(outcome.program):
         return Reason.NO_CERTIFICATE
     return outcome.ruled.bar if outcome.ruled else None

@@ -2,6 +2,7 @@
 
 import logging
 import threading
+import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -16,6 +17,7 @@ from django.db import DatabaseError, connection, transaction
 from django.db.models import F, QuerySet
 from django.utils import timezone
 
+from ledger import leases
 from ledger.access.models import Firm
 from ledger.access.scope import across_firms, firm_scope
 from ledger.models import Job
@@ -26,6 +28,7 @@ from ledger.queues import Queue
 logger = logging.getLogger(__name__)
 
 MAX_ATTEMPTS = 3
+_BROKER_REST_S = 5
 
 
 @dataclass(frozen=True)
@@ -94,6 +97,12 @@ def fail(job: Job, problem: Problem) -> None:
     finish(job, {"error": problem.as_json()}, Job.Status.ERROR)
 
 
+def postpone(job: Job) -> None:
+    """Hands a job back to the sweep, and does not count the attempt. The caller must bound how often."""
+    with firm_scope(job.firm_id):
+        _held(job).update(status=Job.Status.QUEUED, attempts=F("attempts") - 1, due_at=_lease_end())
+
+
 def cancel(job: Job, problem: Problem) -> None:
     """Ends a job from outside. A worker that holds it can then commit nothing."""
     ended = {"status": Job.Status.ERROR, "result": {"error": problem.as_json()}, "ended_at": timezone.now()}
@@ -106,7 +115,7 @@ def run(firm_id: UUID | str, job_id: UUID | str) -> None:
     with firm_scope(firm_id):
         rows = Job.objects.filter(id=job_id)
         claim = {"status": Job.Status.RUNNING, "attempts": F("attempts") + 1, "due_at": _lease_end()}
-        lapsed = rows.filter(status=Job.Status.RUNNING, due_at__lte=timezone.now())
+        lapsed = rows.filter(leases.lapsed("due_at", timezone.now(), _lease()), status=Job.Status.RUNNING)
         if not (rows.filter(status=Job.Status.QUEUED).update(**claim) or lapsed.update(**claim)):
             return
         job = rows.select_related("firm").get()
@@ -132,34 +141,64 @@ def _work(job: Job) -> None:
 
 def sweep() -> None:
     """Sends again each job whose message was lost, or whose worker has stopped renewing its lease."""
-    for firm_id, job_id in across_firms("aaramse_due_jobs", timezone.now()):
+    now = timezone.now()
+    for firm_id, job_id in across_firms("aaramse_due_jobs", now, leases.horizon(now, _lease())):
         with firm_scope(firm_id):
             # Postponed, so that a long queue is not filled with copies.
             Job.objects.filter(id=job_id, status=Job.Status.QUEUED).update(due_at=_lease_end())
             kinds = list(Job.objects.filter(id=job_id).values_list("kind", flat=True))
         for kind in kinds:
-            _send(firm_id, job_id, queue_of(kind))
+            _send.now(firm_id, job_id, queue_of(kind))
 
 
 def queue_of(kind: str) -> Queue:
     return _kinds[kind].queue if kind in _kinds else Queue.UPKEEP
 
 
-def _send(firm_id: UUID, job_id: UUID, queue: Queue) -> None:
-    try:
-        current_app.send_task(
-            "ledger.tasks.run_job", [str(firm_id), str(job_id)], queue=queue.value, retry=False
-        )
-    except Exception as error:  # noqa: BLE001 - each transport has its own errors, and the sweep sends it later.
-        logger.warning("Job %s waits for the broker: %s", job_id, type(error).__name__)
+class _Sender:
+    """A send to a broker that is down takes seconds, and its request holds a database connection meanwhile.
+
+    So after a failure the sweep is left to send, and one request at a time finds out whether the broker is back.
+    """
+
+    def __init__(self) -> None:
+        self._failed_at: float | None = None
+        self._probing = threading.Lock()
+
+    def __call__(self, firm_id: UUID, job_id: UUID, queue: Queue) -> None:
+        if (failed_at := self._failed_at) is None:
+            self.now(firm_id, job_id, queue)
+        elif time.monotonic() - failed_at > _BROKER_REST_S and self._probing.acquire(blocking=False):
+            try:
+                self.now(firm_id, job_id, queue)
+            finally:
+                self._probing.release()
+
+    def now(self, firm_id: UUID, job_id: UUID, queue: Queue) -> None:
+        try:
+            current_app.send_task(
+                "ledger.tasks.run_job", [str(firm_id), str(job_id)], queue=queue.value, retry=False
+            )
+        except Exception as error:  # noqa: BLE001 - each transport has its own errors, and the sweep sends it later.
+            logger.warning("Job %s waits for the broker: %s", job_id, type(error).__name__)
+            self._failed_at = time.monotonic()
+        else:
+            self._failed_at = None
+
+
+_send = _Sender()
 
 
 def _held(job: Job) -> QuerySet[Job]:
     return Job.objects.filter(id=job.id, status=Job.Status.RUNNING, attempts=job.attempts)
 
 
+def _lease() -> timedelta:
+    return timedelta(seconds=settings.JOB_LEASE_S)
+
+
 def _lease_end() -> datetime:
-    return timezone.now() + timedelta(seconds=settings.JOB_LEASE_S)
+    return timezone.now() + _lease()
 
 
 @contextmanager

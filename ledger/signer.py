@@ -29,6 +29,7 @@ IDLE = timedelta(hours=1)
 # How often a log that has not grown is held to the signer's memory again.
 _RECHECK_S = 60
 _RECHECKS_A_ROUND = 10
+_RETRY_S = 2
 
 
 def run(stop: threading.Event) -> None:
@@ -41,6 +42,7 @@ def run(stop: threading.Event) -> None:
                     sign(load_firm(firm_id))
                 except OSError as error:  # One log's file must not hold up the others.
                     logger.error("The signer cannot use its file for firm %s: %s", firm_id, error.strerror)
+                    rounds.again_soon(firm_id)
         except DatabaseError as error:
             logger.warning("The signer will try again after %s", type(error).__name__)
             connection.close()
@@ -53,6 +55,11 @@ class Rounds:
     def __init__(self) -> None:
         # Each log's size and time at its last visit.
         self._seen: dict[UUID, tuple[int, float]] | None = None
+        self._failed: UUID | None = None
+
+    def again_soon(self, firm_id: UUID) -> None:
+        """This visit signed nothing, and the log may never grow to prompt another."""
+        self._failed = firm_id
 
     def due(self, sizes: Mapping[UUID, int]) -> Iterator[UUID]:
         """A log counts as visited once the caller asks for the next."""
@@ -64,8 +71,10 @@ class Rounds:
         ]
         stale = [f for f in sizes if f in seen and seen[f][0] == sizes[f] and now - seen[f][1] > _RECHECK_S]
         for firm_id in [*grown, *sorted(stale, key=lambda f: seen[f][1])[:_RECHECKS_A_ROUND]]:
+            self._failed = None
             yield firm_id
-            seen[firm_id] = sizes[firm_id], time.monotonic()
+            sooner = _RECHECK_S - _RETRY_S if self._failed == firm_id else 0
+            seen[firm_id] = sizes[firm_id], time.monotonic() - sooner
 
 
 def sign(firm: Firm) -> None:
@@ -104,7 +113,7 @@ def _sign(firm: Firm, files: Files) -> None:
     note = memory.checkpoint
     with firm_scope(firm):
         latest = latest_checkpoint(firm)
-        if latest is None or latest.note != note or clock.now() - latest.signed_at >= IDLE:
+        if latest is None or latest.note != note or abs(clock.now() - latest.signed_at) >= IDLE:
             Checkpoint.objects.create(firm=firm, size=memory.size, note=note, signed_at=clock.now())
 
 

@@ -62,7 +62,9 @@ def _is_due(firm: Firm, size: int) -> bool:
         last = Timestamp.objects.filter(firm=firm).order_by("index").last()
     if last is None:
         return True
-    return last.index < size - 1 and clock.now() - last.received_at >= timedelta(seconds=settings.TSA_EVERY_S)
+    return last.index < size - 1 and abs(clock.now() - last.received_at) >= timedelta(
+        seconds=settings.TSA_EVERY_S
+    )
 
 
 def _ask(digest: bytes, nonce: int) -> bytes:

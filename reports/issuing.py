@@ -6,6 +6,7 @@ from datetime import datetime, timedelta
 from uuid import UUID, uuid4
 
 from django.conf import settings
+from django.db import OperationalError
 from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 
@@ -26,6 +27,8 @@ from reports.schedules.calendars import zone_named
 from reports.schedules.delivery import announce
 from reports.sides import one_seen_by, require_own, seen_by, side_of
 
+# How long a scheduled report waits out a missing signer or a failing database.
+OUTWAITS = timedelta(hours=6)
 _STOPPED = Problem("The work stopped before the report was made. Try it again.", code="crashed")
 
 
@@ -265,7 +268,20 @@ def _run(job: Job) -> None:
         else:
             _issue(report, job)
     except Problem as problem:
-        _fail(report, problem, job)
+        if problem.code == "no_checkpoint" and _can_wait(report, job):
+            jobs.postpone(job)
+        else:
+            _fail(report, problem, job)
+    except OperationalError:
+        # A full disk can refuse the report, and still take each claim on its job.
+        if _can_wait(report, job):
+            jobs.postpone(job)
+        raise
+
+
+def _can_wait(report: Report, job: Job) -> bool:
+    """Nobody is at hand to try a scheduled report again. In the end, though, its recipients must be told."""
+    return report.due_at is not None and timezone.now() - job.created_at < OUTWAITS
 
 
 # It settles its own interrupted runs, so that the report fails when its job gives up.

@@ -42,8 +42,7 @@ def worker(queues: Collection[Queue]) -> None:
 def beat() -> None:
     from aaramse.celery import app
 
-    # Rows say what is due, so beat needs no memory of its own, and a second beat does no harm.
-    app.start(["--quiet", "beat", "--scheduler=celery.beat:Scheduler"])
+    app.start(["--quiet", "beat", "--scheduler=aaramse.beat:Scheduler"])
 
 
 def signer() -> None:

@@ -10,7 +10,7 @@ from uuid import UUID
 
 from django.db.models import F, Q, QuerySet
 
-from ledger import clock
+from ledger import clock, leases
 from ledger.access.models import Firm
 from ledger.access.scope import firm_scope, release_connection
 from ledger.append import lock_head
@@ -144,8 +144,9 @@ def _settle(delivery: Delivery, outcome: Outcome) -> None:
 
 def _due() -> QuerySet[Delivery]:
     now = clock.now()
-    free = Q(held_until=None) | Q(held_until__lte=now)
-    return Delivery.objects.filter(free, status=Delivery.Status.SENDING, due_at__lte=now)
+    free = Q(held_until=None) | leases.lapsed("held_until", now, HELD_FOR)
+    # Only a failure earns a pause. Any other time ahead was written before the clock stepped back.
+    return Delivery.objects.filter(free, Q(due_at__lte=now) | Q(error=""), status=Delivery.Status.SENDING)
 
 
 def _held(delivery: Delivery) -> QuerySet[Delivery]:

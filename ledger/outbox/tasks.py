@@ -2,7 +2,7 @@
 
 from celery import shared_task
 
-from ledger import clock
+from ledger import clock, leases
 from ledger.access.scope import across_firms, load_firm
 from ledger.outbox import pruning, sending, topics
 
@@ -12,7 +12,8 @@ LANE_S = 5
 
 @shared_task
 def send_due() -> None:
-    for firm_id, webhook_id in across_firms("aaramse_due_lanes", clock.now()):
+    now = clock.now()
+    for firm_id, webhook_id in across_firms("aaramse_due_lanes", now, leases.horizon(now, sending.HELD_FOR)):
         send_lane.apply_async((str(firm_id), webhook_id and str(webhook_id)), expires=6 * LANE_S)
 
 

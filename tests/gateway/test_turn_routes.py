@@ -7,9 +7,10 @@ import pytest
 from gateway import certification, llm, scripted
 from gateway.engine.corpus import Pair
 from gateway.engine.model import ModelError
-from gateway.models import CertificationReply
+from gateway.models import CertificationReply, Reservation
 from gateway.tasks import warn_of_expiry
 from ledger import clock
+from ledger.access.scope import firm_scope
 from ledger.problems import Unavailable
 from supervisors.models import Case
 from tests.cast import PROHIBITED, REFUSED, Api
@@ -261,3 +262,27 @@ def test_a_certificate_warns_before_it_expires(cast, caplog, days, warned):
         cast.slug in caplog.text,
     )
     assert shown == (warned,) * 3
+
+
+def test_a_clock_that_steps_back_revives_no_certificate(cast):
+    cast.assume_certified()
+    with clock.stopped_at(clock.now() + timedelta(days=91)):
+        cast.post_event()
+
+    assert repair(cast, WRONGLY_REFUSED)["reason"] == "no_certificate"
+
+
+def test_a_key_held_from_before_the_clock_stepped_back_is_free_and_still_gives_one_turn(cast, model):
+    def send():
+        return cast.api().post("/v1/repair", {"query": PROHIBITED}, headers={"Idempotency-Key": "k"})
+
+    def step_back_and_retry():
+        model.before = lambda: None
+        with firm_scope(cast.firm):
+            Reservation.objects.update(expires_at=clock.now() + timedelta(hours=2))
+        retried.append(send().json())
+
+    retried, model.before = [], step_back_and_retry
+
+    assert send().json()["error"]["code"] == "in_progress"
+    assert [send().json()["index"]] == [retried[0]["index"]] == [leaf.index for leaf in cast.leaves("turn")]

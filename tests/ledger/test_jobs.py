@@ -4,6 +4,7 @@ import pytest
 from django.db import connection
 from django.utils import timezone
 
+from aaramse.celery import app
 from ledger import jobs
 from ledger.access.scope import firm_scope
 from ledger.append import Draft, append
@@ -93,3 +94,40 @@ def test_a_worker_that_stalled_past_its_lease_commits_nothing(cast):
     cast.run_jobs()
 
     assert (cast.rows(Job)[0].result, cast.leaves("late")) == ({"by": "its successor"}, [])
+
+
+def test_a_lease_from_before_the_clock_stepped_back_has_lapsed(cast):
+    job = submit(cast, lambda job: 1 / 0, settle=lambda job: jobs.finish(job, {"settled": True}))
+    with pytest.raises(ZeroDivisionError):
+        cast.run_jobs()
+    cast.run_jobs()
+    assert cast.rows(Job)[0].status == "running"
+    with firm_scope(cast.firm):
+        Job.objects.update(due_at=timezone.now() + timedelta(hours=2))
+
+    jobs.sweep()
+    cast.run_jobs()
+
+    assert (messages_for(job), cast.rows(Job)[0].result) == (2, {"settled": True})
+
+
+def test_after_one_failure_requests_leave_the_broker_to_the_sweep(cast, monkeypatch):
+    tried = []
+
+    def refuse(*arguments, **options):
+        tried.append(arguments)
+        raise TimeoutError
+
+    monkeypatch.setattr(jobs, "_send", jobs._Sender())
+    monkeypatch.setattr(jobs, "_BROKER_REST_S", 3600)
+    with monkeypatch.context() as cut:
+        cut.setattr(app, "send_task", refuse)
+        waiting = [submit(cast, lambda job: jobs.finish(job, {})) for _ in range(3)]
+    assert len(tried) == 1
+
+    lapse(cast)
+    jobs.sweep()
+
+    later = submit(cast, lambda job: jobs.finish(job, {}))
+    assert [messages_for(job) for job in (*waiting, later)] == [1, 1, 1, 1]
+    cast.run_jobs()

@@ -342,3 +342,19 @@ def test_a_private_network_is_not_reached_once_the_setting_is_back_at_its_defaul
     with override_settings(WEBHOOK_PRIVATE_NETWORKS=shipped.WEBHOOK_PRIVATE_NETWORKS):
         delivery = hook.send()
     assert (delivery.status, delivery.error, endpoint.received) == ("failed", addresses.NOT_PUBLIC, [])
+
+
+@pytest.mark.parametrize("was_held", [False, True])
+def test_a_delivery_from_before_the_clock_stepped_back_does_not_wait_for_it(
+    cast, hook, endpoint, monkeypatch, was_held
+):
+    lanes = []
+    monkeypatch.setattr(tasks.send_lane, "apply_async", lambda lane, **_: lanes.append(lane))
+    with clock.stopped_at(clock.now() + timedelta(hours=2)), firm_scope(cast.firm):
+        queueing.queue_webhook(hook.webhook, NEWS, "one")
+        Delivery.objects.update(held_until=clock.now() + sending.HELD_FOR if was_held else None)
+
+    tasks.send_due()
+    sending.send_now(cast.firm)
+
+    assert ((str(cast.firm.id), str(hook.webhook.id)) in lanes, len(endpoint.received)) == (True, 1)

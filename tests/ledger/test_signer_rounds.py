@@ -1,3 +1,4 @@
+from ledger import signer
 from ledger.signer import Rounds
 
 
@@ -16,3 +17,13 @@ def test_a_log_whose_signing_failed_is_due_again():
     assert next(rounds.due({1: 6})) == 1
 
     assert (list(rounds.due({1: 6})), list(rounds.due({1: 6}))) == ([1], [])
+
+
+def test_a_log_whose_file_could_not_be_written_is_tried_again_without_growing(monkeypatch):
+    monkeypatch.setattr(signer, "_RETRY_S", -1)
+    rounds, sizes = Rounds(), {1: 5, 2: 5}
+    for firm_id in rounds.due(sizes):
+        if firm_id == 2:
+            rounds.again_soon(firm_id)
+
+    assert (list(rounds.due(sizes)), list(rounds.due(sizes))) == ([2], [])

@@ -4,7 +4,7 @@ from datetime import timedelta
 from itertools import pairwise
 
 import pytest
-from django.db import IntegrityError, connection
+from django.db import IntegrityError, OperationalError, connection
 
 from ledger import clock, jobs, signer
 from ledger.access import firms
@@ -13,7 +13,7 @@ from ledger.access.scope import across_firms, firm_scope
 from ledger.models import Job
 from ledger.outbox import sending
 from ledger.problems import Conflict, Invalid
-from reports import issuing
+from reports import drafting, issuing
 from reports.schedules import changes, running
 from reports.schedules.models import next_run_for
 from tests.cast import Cast
@@ -207,4 +207,34 @@ def test_a_worker_finishes_the_report_of_a_command_that_was_killed(cast, monkeyp
         with pytest.raises(ZeroDivisionError):
             issuing.issue_now(cast.firm, OPERATOR, None, None)
     cast.run_jobs()
+    assert [row.status for row in reports(cast)] == ["issued"]
+
+
+def test_a_scheduled_report_outwaits_the_signer_but_not_for_ever(cast, monkeypatch):
+    monkeypatch.setattr(drafting, "ISSUED_WAIT_S", 0)
+    with at(utc("2026-05-01T09:00")):
+        add(cast)
+    beat(cast, "2026-05-02T08:00")
+    for _ in range(jobs.MAX_ATTEMPTS + 1):
+        cast.run_jobs()
+    work(cast)
+    beat(cast, "2026-05-03T08:00")
+    monkeypatch.setattr(issuing, "OUTWAITS", timedelta(0))
+    cast.run_jobs()
+    assert [row.status for row in reports(cast)] == ["issued", "failed"]
+
+
+def test_a_scheduled_report_outwaits_a_full_disk(cast, monkeypatch):
+    def refuse(*_):
+        raise OperationalError
+
+    with at(utc("2026-05-01T09:00")):
+        add(cast)
+    beat(cast, "2026-05-02T08:00")
+    with monkeypatch.context() as full:
+        full.setattr(issuing, "_store", refuse)
+        for _ in range(jobs.MAX_ATTEMPTS + 1):
+            with pytest.raises(OperationalError):
+                work(cast)
+    work(cast)
     assert [row.status for row in reports(cast)] == ["issued"]

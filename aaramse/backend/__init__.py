@@ -1,0 +1,1 @@
+"""Django's Postgres backend, changed for what follows a crash. Django looks for it in `base`."""
