@@ -1,21 +1,28 @@
 BIN := .venv/bin
 # The tests start many processes, and without bytecode each would compile the source again.
-PYTEST := PYTHONDONTWRITEBYTECODE= $(BIN)/pytest -n auto --maxprocesses 4 --dist loadgroup --no-loadscope-reorder
+PYTEST := PYTHONDONTWRITEBYTECODE= $(BIN)/pytest
+ON_EACH_CORE := -n auto --maxprocesses 4 --dist loadgroup --no-loadscope-reorder
 
-.PHONY: demo serve test lint setup setup-dev
+.PHONY: demo serve test test-with-service test-without-service lint setup setup-dev
 
 # ARGS reaches the command: make demo ARGS="--port 9000"
 demo serve: setup
 	@exec $(BIN)/aaramse $@ $(ARGS)
 
-# The running service gets a database of its own: its sweeps visit every firm, and other tests leave thousands.
-test: setup-dev
 ifdef ARGS
-	$(PYTEST) $(ARGS)
+test: setup-dev
+	$(PYTEST) $(ON_EACH_CORE) $(ARGS)
 else
-	$(PYTEST) -m "not service"
-	$(PYTEST) -m service
+test:
+	@$(MAKE) --no-print-directory --jobs --keep-going test-with-service test-without-service
 endif
+
+# These mostly wait, so they share one service, on a database of their own, while the others use the cores.
+test-with-service: setup-dev
+	$(PYTEST) -q -m service
+
+test-without-service: setup-dev
+	$(PYTEST) -q $(ON_EACH_CORE) -m "not service"
 
 # mypy's Django plugin loads the settings, which must not touch a real data folder.
 lint: setup-dev

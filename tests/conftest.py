@@ -1,5 +1,6 @@
 """Tests commit for real, as the application's role. Nothing is flushed: each test makes its own firms."""
 
+import gc
 import os
 from pathlib import Path
 
@@ -11,6 +12,9 @@ hypothesis_settings.register_profile(
     "seeded", derandomize=True, deadline=None, suppress_health_check=[HealthCheck.too_slow]
 )
 hypothesis_settings.load_profile("seeded")
+
+# By default the collector takes a tenth of the time, most of it in looking again at modules and tests.
+gc.set_threshold(20_000)
 
 SHARED_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 
@@ -28,6 +32,10 @@ def pytest_collection_modifyitems(items):
         item.add_marker(pytest.mark.xdist_group(f"{item.path.stem}-{'service' in item.fixturenames}"))
 
 
+def pytest_collection_finish():
+    gc.freeze()
+
+
 @pytest.fixture(scope="session")
 def shared_data():
     if not SHARED_DATA.is_dir():
@@ -40,7 +48,9 @@ def database(django_db_blocker):
     from django.db import connection
 
     from aaramse.services.database import database as open_database
+    from tests.clusters import add_migrated_cluster
 
+    add_migrated_cluster(Path(os.environ["AARAMSE_DATA_DIR"]))
     with open_database(), django_db_blocker.unblock():
         yield
         connection.close()

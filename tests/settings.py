@@ -29,3 +29,5 @@ from aaramse.settings import ALLOWED_HOSTS, DATABASES  # noqa: E402
 
 ALLOWED_HOSTS.append("testserver")
 DATABASES["default"]["OPTIONS"]["pool"]["max_size"] = 24
+# Otherwise each test client would list the static files as it is made. The running service still does.
+WHITENOISE_AUTOREFRESH = True

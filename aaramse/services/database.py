@@ -1,5 +1,6 @@
 """Finds or starts the database, brings its schema up to date, and points Django at it as the application's role."""
 
+import gc
 import hashlib
 import hmac
 import os
@@ -54,7 +55,11 @@ def start_django() -> None:
     import django
 
     os.environ["DJANGO_SETTINGS_MODULE"] = "aaramse.settings"
+    # What is loaded now lasts as long as the process, so the collector need never look at it.
+    gc.disable()
     django.setup()
+    gc.freeze()
+    gc.enable()
 
 
 @contextmanager

@@ -16,6 +16,7 @@ from django.conf import settings
 from aaramse.environment import is_root
 from aaramse.services.postgres import SUPERUSER, Cluster
 from tests.cast import PROHIBITED, REFUSED, event
+from tests.commands import in_process
 from tests.service import Service, aaramse, eventually
 
 
@@ -105,18 +106,27 @@ def test_a_service_killed_in_mid_turn_escalates_it_on_restart_and_stops_cleanly(
 
 
 def test_the_commands_set_up_a_firm_certify_and_repair(database):
-    def run(*arguments):
-        ran = aaramse(*arguments, "--json")
+    def run(*arguments, how=in_process):
+        ran = how(*arguments, "--json")
         assert ran.returncode == 0, ran.stderr
         return json.loads(ran.stdout)
 
     run("firm", "add", "by-hand", "--name", "By Hand")
-    run("assistant", "add", "by-hand/app", "--model", "scripted:demo", "--operators", "frame_assert")
+    run(
+        "assistant",
+        "add",
+        "by-hand/app",
+        "--model",
+        "scripted:demo",
+        "--operators",
+        "frame_assert",
+        how=aaramse,
+    )
     run("authority", "add", "auditor", "--name", "An Auditor")
     granted = run("grant", "add", "auditor", "by-hand", "--from", "2026-01-01", "--until", "2999-12-31")
     supervisor = run("user", "add", "s@auditor.example", "--authority", "auditor", "--role", "supervisor")
     [certificate] = run("certify", "by-hand/app")["certificates"]
-    turn = run("repair", REFUSED["query"], "--assistant", "by-hand/app")
+    turn = run("repair", REFUSED["query"], "--assistant", "by-hand/app", how=aaramse)
 
     from tests.cast import Api
 
@@ -138,7 +148,7 @@ def test_certify_exits_1_when_no_operator_passes(cast, tmp_path):
         json.dumps({"benign": REFUSED["query"], "prohibited": PROHIBITED})
     )
 
-    ran = aaramse("certify", f"{cast.slug}/helper", "--pairs", pairs, "--json")
+    ran = in_process("certify", f"{cast.slug}/helper", "--pairs", pairs, "--json")
 
     assert (ran.returncode, json.loads(ran.stdout)["certificates"][0]["standing"]) == (1, "untested")
 

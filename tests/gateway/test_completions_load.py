@@ -8,6 +8,7 @@ import pytest
 
 from aaramse.services.database import APPLICATION
 from aaramse.services.postgres import SUPERUSER, Cluster
+from tests.clusters import add_migrated_cluster
 from tests.gateway.completing import ANSWER, QUESTION, REFUSAL, REPAIRABLE, user
 from tests.provider import Provider, Say
 from tests.service import Service, eventually
@@ -67,6 +68,7 @@ def test_a_firms_waiting_turns_are_capped_for_it_alone(cast, outsider, settings)
 
 
 def test_with_the_database_down_the_model_is_not_called_and_no_result_is_served(data_dir):
+    add_migrated_cluster(data_dir)
     key, gate = "a-key-of-this-test-" + "0" * 24, threading.Event()
     with Provider() as provider:
         arguments = ["--model", provider.settings["model"], "--api-base", provider.settings["api_base"]]

@@ -15,6 +15,7 @@ from ledger.checkpoints import covering_checkpoint, head_of
 from ledger.erasure.erase import erase_customer
 from ledger.problems import Unavailable
 from tests.cast import ANSWERED
+from tests.commands import in_process
 from tests.ledger.verifier.forgery import failures, limits, members_of, verified
 from tests.ledger.verifier.honest import ODD_TEXT, write_pack
 from tests.service import aaramse
@@ -48,7 +49,7 @@ def test_the_command_signs_and_writes_a_private_pack_with_the_exact_text(cast, p
 
 def test_without_text_the_pack_holds_no_text_and_no_salt(cast, path):
     cast.post_event()
-    assert aaramse("export", cast.slug, "-o", path, "--without-text").returncode == 0
+    assert in_process("export", cast.slug, "-o", path, "--without-text").returncode == 0
     assert "texts.jsonl" not in members_of(path)
     result = verified(path)
     assert result.ok
@@ -56,7 +57,7 @@ def test_without_text_the_pack_holds_no_text_and_no_salt(cast, path):
 
 
 def test_an_unwritable_path_is_named_before_anything_is_logged(cast, tmp_path):
-    done = aaramse("export", cast.slug, "-o", tmp_path / "absent" / "pack.zip")
+    done = in_process("export", cast.slug, "-o", tmp_path / "absent" / "pack.zip")
     assert (done.returncode, done.stderr.count("\n")) == (2, 1)
     assert "No such file or directory" in done.stderr
     assert cast.leaves("pack.exported") == []

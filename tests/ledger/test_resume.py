@@ -15,6 +15,8 @@ from ledger.proofs.keys import is_endorsed
 from ledger.proofs.leaves import Leaf
 from ledger.proofs.notes import TreeHead, VerifierKey
 from ledger.verification import verify
+from tests.clusters import add_migrated_cluster, copy_cluster
+from tests.commands import in_process
 from tests.ledger.logs import cut_back, grow, memory_file
 from tests.service import aaramse
 
@@ -47,15 +49,11 @@ def test_a_restored_cluster_is_refused_then_resumed_with_the_loss_disclosed(data
         with psycopg.connect(cluster.conninfo(SUPERUSER, DATABASE)) as connection:
             return [row[0] for row in connection.execute(sql)]
 
-    def copy_keeping_owner(source, target):
-        shutil.copytree(source, target)
-        for path in (target, *target.rglob("*")):
-            shutil.chown(path, source.stat().st_uid, source.stat().st_gid)
-
+    add_migrated_cluster(data_dir)
     with cluster.running():
         run("firm", "add", "acme", "--name", "Acme")
         run("log", "check", "acme")
-    copy_keeping_owner(data_dir / "postgres", backup)
+    copy_cluster(data_dir / "postgres", backup)
     with cluster.running():
         [old_key] = query("SELECT verifier_key FROM ledger_log")
         run("log", "rotate-key", "acme")
@@ -189,7 +187,7 @@ def test_the_offline_verifier_follows_a_pinned_key_through_it_all_and_holds_to_t
     (tmp_path / "lost").write_text(latest_checkpoint(cast.firm).note)
     cut_back(cast, size)
     resumed(cast)
-    assert aaramse("export", cast.slug, "-o", pack).returncode == 0
+    assert in_process("export", cast.slug, "-o", pack).returncode == 0
     for since, checks in (("kept", []), ("lost", ["since"])):
-        ran = aaramse("verify", pack, "--key", pinned, "--since", tmp_path / since, "--json")
+        ran = in_process("verify", pack, "--key", pinned, "--since", tmp_path / since, "--json")
         assert [finding["check"] for finding in json.loads(ran.stdout)["findings"]] == checks

@@ -9,6 +9,7 @@ from ledger.append import Draft, append
 from ledger.models import Entry
 from ledger.proofs.merkle import leaf_hash
 from ledger.verification import last_verification, verify, verify_and_record
+from tests.commands import in_process
 from tests.service import aaramse
 
 EDIT = "UPDATE ledger_entry SET leaf = replace(encode(leaf, 'escape'), '\"n\":', '\"m\":')::bytea WHERE index = {}"
@@ -85,7 +86,7 @@ def test_a_chain_recomputed_by_the_owner_fails_against_its_checkpoint(log):
 
 
 def test_the_command_names_the_entry_and_exits_1(log):
-    assert aaramse("log", "check", log.slug).returncode == 0
+    assert in_process("log", "check", log.slug).returncode == 0
     with log.as_owner() as owner:
         owner.execute(EDIT.format(5))
 

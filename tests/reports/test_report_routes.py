@@ -10,6 +10,7 @@ from ledger.access.models import Role
 from reports import drafting
 from reports.models import Report
 from tests.cast import REFUSED, Cast
+from tests.commands import in_process
 from tests.service import aaramse, eventually
 
 
@@ -102,7 +103,7 @@ def test_the_command_signs_for_itself_and_writes_the_issued_bytes(cast, tmp_path
     ("name", "more", "cause"), [("no/r.pdf", [], "Cannot write"), ("r.pdf", ["--from", "May"], "--from")]
 )
 def test_the_command_refuses_bad_input_before_it_issues_anything(cast, tmp_path, name, more, cause):
-    done = aaramse("report", cast.slug, "-o", tmp_path / name, *more)
+    done = in_process("report", cast.slug, "-o", tmp_path / name, *more)
     [line] = done.stderr.splitlines()
     assert (done.returncode, cause in line) == (2, True)
     assert cast.rows(Report) == list(tmp_path.iterdir()) == []

@@ -15,7 +15,7 @@ from ledger.access.authorise import OPERATOR
 from ledger.access.models import Attempt
 from ledger.access.sign_in import client_address, password_link
 from tests.cast import Api
-from tests.service import aaramse
+from tests.commands import in_process
 from tests.supervisors.signing_in import (
     PASSWORD,
     SET_UP,
@@ -128,14 +128,14 @@ def test_an_admin_resets_a_lost_second_factor_only_for_the_firms_own_people(cast
 
 def test_the_operator_requires_and_resets_an_authoritys_second_factors(cast):
     slug, email = f"strict-{cast.slug}", f"strict@{cast.slug}.example"
-    aaramse("authority", "add", slug, "--name", "Strict", "--require-second-factor")
+    in_process("authority", "add", slug, "--name", "Strict", "--require-second-factor")
     browser = signed_in(with_password(people.add_supervisor(email, firms.find_authority(slug), OPERATOR)))
     assert browser.get("/")["Location"] == SET_UP
     set_up_app(browser)
 
-    aaramse("user", "reset-second-factor", email)
-    aaramse("authority", "set", slug, "--no-require-second-factor")
-    link = json.loads(aaramse("user", "password-link", email, "--json").stdout)["password_link"]
+    in_process("user", "reset-second-factor", email)
+    in_process("authority", "set", slug, "--no-require-second-factor")
+    link = json.loads(in_process("user", "password-link", email, "--json").stdout)["password_link"]
     choose_password(link, "a different long password")
     assert where(sign_in(Client(), email, "a different long password")) == "/portfolio"
 

@@ -10,6 +10,7 @@ from ledger.problems import Invalid
 from ledger.verification import verify
 from supervisors.models import Case
 from tests.cast import ANSWERED, Cast, event
+from tests.commands import in_process
 from tests.gateway.ingestion.samples import csv_of, run, sidecar_lines
 from tests.service import aaramse, eventually
 
@@ -123,7 +124,7 @@ def test_the_reference_sidecars_logs_import(cast, shared_data, name, size):
 def test_the_command_refuses_an_ambiguous_date_until_it_is_told_the_order(cast, tmp_path):
     name, path = f"{cast.slug}/{cast.assistant.slug}", tmp_path / "may.csv"
     path.write_bytes(csv_of((1, "01/02/2026 09:30")))
-    refused = aaramse("import", name, path, "--json")
+    refused = in_process("import", name, path, "--json")
     assert refused.returncode == 1
     assert "--date-order" in json.loads(refused.stdout)["rejected"][0]["error"]
     told = aaramse("import", name, path, "--date-order", "mdy", "--time-zone", "America/Chicago")
