@@ -20,7 +20,7 @@ from ledger.checkpoints import covering_checkpoint
 from ledger.models import Checkpoint, Content, Entry
 from ledger.problems import Invalid
 from ledger.proofs import seals
-from ledger.reading import CHUNK, entries
+from ledger.reading import CHUNK, leaves
 from ledger.verifier.pack import MAX_TEXT_LINE
 
 if TYPE_CHECKING:
@@ -159,10 +159,8 @@ def _text_word(with_text: bool) -> str:
 
 
 def _entry_lines(firm: Firm, size: int) -> Iterator[bytes]:
-    for chunk in entries(firm, 0, size):
-        yield b"".join(
-            b'{"index":%d,"leaf":"%b"}\n' % (entry.index, b64encode(entry.leaf)) for entry in chunk
-        )
+    for chunk in leaves(firm, 0, size):
+        yield b"".join(b'{"index":%d,"leaf":"%b"}\n' % (index, b64encode(leaf)) for index, leaf in chunk)
 
 
 def _text_lines(firm: Firm, size: int) -> Iterator[bytes]:

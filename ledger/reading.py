@@ -21,6 +21,17 @@ def entries(firm: Firm, start: int, end: int) -> Iterator[list[Entry]]:
         yield chunk
 
 
+def leaves(firm: Firm, start: int, end: int) -> Iterator[list[tuple[int, bytes]]]:
+    """As `entries`, but only each one's index and leaf, which are read several times faster."""
+    for first in range(start, end, CHUNK):
+        with firm_scope(firm):
+            rows = Entry.objects.filter(firm=firm, index__gte=first, index__lt=min(first + CHUNK, end))
+            chunk = [
+                (index, bytes(leaf)) for index, leaf in rows.order_by("index").values_list("index", "leaf")
+            ]
+        yield chunk
+
+
 def texts_of(firm: Firm, indexes: Collection[int]) -> dict[int, dict[str, str]]:
     """Erased or damaged text is left out. This logs nothing: to show text to a person, use `reveal`."""
     with firm_scope(firm):

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator
 from dataclasses import asdict, dataclass
 from functools import partial
+from itertools import chain
 from uuid import UUID
 
 from ledger import clock
@@ -14,7 +15,7 @@ from ledger.problems import Unavailable
 from ledger.proofs.leaves import timestamp
 from ledger.proofs.merkle import Frontier, leaf_hash
 from ledger.proofs.notes import NoteError, TreeHead, VerifierKey
-from ledger.reading import entries, texts_of
+from ledger.reading import leaves, texts_of
 from ledger.verification import MAX_FINDINGS, verify_and_record
 from ledger.verifier.report import check_drafted
 from reports.excerpts import QUOTED, excerpts_of
@@ -110,11 +111,11 @@ def _signed_head(firm: Firm, wait_s: float) -> tuple[Checkpoint, Log]:
 
 
 def _leaves(firm: Firm, size: int) -> Iterator[tuple[int, bytes]]:
-    return ((entry.index, bytes(entry.leaf)) for chunk in entries(firm, 0, size) for entry in chunk)
+    return chain.from_iterable(leaves(firm, 0, size))
 
 
-def _hashed(leaves: Iterator[tuple[int, bytes]], tree: Frontier) -> Iterator[tuple[int, bytes]]:
-    for index, leaf in leaves:
+def _hashed(read: Iterator[tuple[int, bytes]], tree: Frontier) -> Iterator[tuple[int, bytes]]:
+    for index, leaf in read:
         tree.add(leaf_hash(leaf))
         yield index, leaf
 

@@ -21,11 +21,12 @@ from ledger.queues import Queue
 from reports.drafting import Drafted, draft
 from reports.figures.period import Period
 from reports.forms import FORMS
-from reports.models import Report, ReportFile
+from reports.models import Report
 from reports.reveals import reveals
 from reports.schedules.calendars import zone_named
 from reports.schedules.delivery import announce
 from reports.sides import one_seen_by, require_own, seen_by, side_of
+from reports.stored import read_file, write_file
 
 # How long a scheduled report waits out a missing signer or a failing database.
 OUTWAITS = timedelta(hours=6)
@@ -106,9 +107,8 @@ def report_file(access: Access, id: UUID | str, format: str) -> tuple[bytes, str
     with firm_scope(access.firm):
         report = report_of(access, id)
         require_issued(report)
-        if not (stored := access.all(ReportFile).filter(report=report, format=format).first()):
+        if (body := read_file(report, format)) is None:
             raise NotFound("This report's files expired under the firm's retention.", code="report_expired")
-        body = bytes(stored.body)
         append(access.firm, access.actor, Draft("report.read", {"report": str(report.id), "format": format}))
     return body, FORMS[format].content_type, report.file_name(format)
 
@@ -142,7 +142,7 @@ def issue_now(
     if report.status == Report.Status.FAILED:
         raise Unavailable(report.error, code="report_failed")
     with firm_scope(firm):
-        return report, {file.format: bytes(file.body) for file in ReportFile.objects.filter(report=report)}
+        return report, {format: body for format in FORMS if (body := read_file(report, format))}
 
 
 def _see_through(report: Report) -> None:
@@ -243,10 +243,8 @@ def _store(report: Report, drafted: Drafted, quoted: list[int]) -> None:
     report.status, report.quoted = Report.Status.ISSUED, quoted
     report.size, report.verified = snapshot.integrity.size, snapshot.integrity.ok
     report.save()
-    ReportFile.objects.bulk_create(
-        ReportFile(firm=firm, report=report, format=format, body=body)
-        for format, body in drafted.files.items()
-    )
+    for format, body in drafted.files.items():
+        write_file(report, format, body)
 
 
 def _fail(report: Report, problem: Problem, job: Job | None = None) -> None:

@@ -3,6 +3,7 @@
 import codecs
 import zipfile
 import zlib
+from binascii import a2b_base64
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -92,8 +93,7 @@ class Pack:
         with self._open("entries.jsonl") as stream:
             for number, line in lines(stream, MAX_ENTRY_LINE):
                 try:
-                    row = _row(line)
-                    yield member(row, "index", int), unbase64(member(row, "leaf", str), "the leaf")
+                    yield _entry(line, number - 1)
                 except Broken as error:
                     raise Broken(f"line {number}: {error}") from None
 
@@ -127,6 +127,18 @@ def _row(line: bytes) -> dict[str, Any]:
     return parse(line.removeprefix(codecs.BOM_UTF8), dict)
 
 
+def _entry(line: bytes, likely: int) -> tuple[int, bytes]:
+    """A line spelt as an export spells it needs no JSON parser: strict base64 has no quote and no escape."""
+    start = b'{"index":%d,"leaf":"' % likely
+    if line.startswith(start) and line.endswith(b'"}\n', len(start)):
+        try:
+            return likely, a2b_base64(line[len(start) : -3], strict_mode=True)
+        except ValueError:
+            pass
+    row = _row(line)
+    return member(row, "index", int), unbase64(member(row, "leaf", str), "the leaf")
+
+
 def _text(line: bytes) -> Text:
     # Parsed, a long line of tiny values would take twenty times its size. Base64 has no commas.
     if len(line) > MAX_ENTRY_LINE and line.count(b",") > _MAX_TEXT_FIELDS:
@@ -138,4 +150,9 @@ def _text(line: bytes) -> Text:
     salt, texts = unbase64(member(row, "salt", str), "the salt"), member(row, "texts", dict)
     if len(salt) != 32:
         raise Broken("the salt is not 32 bytes long")
-    return Text(index, salt, {name: unbase64(member(texts, name, str), "a text") for name in texts})
+    try:
+        fields = {name: a2b_base64(text, strict_mode=True) for name, text in texts.items()}
+    except (TypeError, ValueError):
+        # Slower, but it names the fault.
+        fields = {name: unbase64(member(texts, name, str), "a text") for name in texts}
+    return Text(index, salt, fields)

@@ -3,7 +3,7 @@
 import binascii
 import codecs
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import IO, Any, AnyStr, NoReturn, TypeVar
 
 from .results import Broken, quoted
@@ -39,9 +39,13 @@ def _not_an_integer(text: str) -> NoReturn:
     raise Broken(f"{quoted(text)} is not an integer")
 
 
-_STRICT = json.JSONDecoder(
-    object_pairs_hook=unique, parse_float=_not_an_integer, parse_constant=_not_an_integer
-)
+def strict_decoder(members: Callable[[list[tuple[str, Any]]], Any] | None) -> json.JSONDecoder:
+    return json.JSONDecoder(
+        object_pairs_hook=members, parse_float=_not_an_integer, parse_constant=_not_an_integer
+    )
+
+
+_STRICT = strict_decoder(unique)
 
 
 def parse(data: bytes | str, kind: type[T], decoder: json.JSONDecoder = _STRICT) -> T:

@@ -1,7 +1,9 @@
 """The `seals` and `erasure` checks: each sealed text is given, erased on the record, or openly withheld."""
 
-import hmac
 from collections.abc import Iterator
+
+from cryptography.hazmat.primitives.hashes import SHA256
+from cryptography.hazmat.primitives.hmac import HMAC
 
 from .leaves import Entry
 from .pack import Text
@@ -9,6 +11,7 @@ from .parsing import items
 from .results import Broken, Check, Result, counted, quoted
 
 _NO_TEXT, _GIVEN, _MISSING, _WITHHELD, _ERASED = range(5)
+_SHA256 = SHA256()
 
 
 class Texts:
@@ -81,7 +84,11 @@ def _mismatch(sealed: dict[str, str], salt: bytes, fields: dict[str, bytes]) -> 
     if fields.keys() != sealed.keys():
         name = min(fields.keys() ^ sealed.keys())
         return f"Its text {quoted(name)} is {'missing from the pack' if name in sealed else 'not sealed'}."
+    # Setting a key costs more than sealing a text, so it is done once for the entry.
+    keyed = HMAC(salt, _SHA256)
     for name, data in fields.items():
-        if hmac.digest(salt, data, "sha256").hex() != sealed[name]:
+        seal = keyed.copy()
+        seal.update(data)
+        if seal.finalize().hex() != sealed[name]:
             return f"Its text {quoted(name)} does not match its seal."
     return None

@@ -183,7 +183,7 @@ class _Tally:
     def _listed(self, turns: Iterable[Turn]) -> list[Json]:
         cases = self._cases.by_turn
         return [
-            {"number": number, "late": not self._is_own(turn.index), **asdict(turn)}
+            {"number": number, "late": not self._is_own(turn.index), **turn.as_json()}
             | {"case": cases[turn.index].as_json(self._time) if turn.index in cases else None}
             for number, turn in enumerate(sorted(turns, key=lambda turn: (turn.occurred_at, turn.index)), 1)
         ]

@@ -2,7 +2,8 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
+from functools import lru_cache
 
 from gateway.engine.codes import Decision, Verdict
 from gateway.llm import is_scripted
@@ -12,6 +13,7 @@ from reports.figures.rates import rate
 DECISIONS = tuple(decision.value for decision in Decision)
 SLICES = ("vulnerable", "topic", "product", "assistant", "model")
 _CODES = ("decision", "reason", "verdict", "source", *SLICES)
+_shared = lru_cache(maxsize=1000)(str)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -48,6 +50,11 @@ class Turn:
             budget=number(facts, "budget"),
             **{name: code(facts, name) for name in _CODES},
         )
+
+    def as_json(self) -> Json:
+        """Listed turns share one copy of each code."""
+        members = {field.name: getattr(self, field.name) for field in fields(self)}
+        return members | {name: _shared(members[name]) for name in _CODES}
 
     @property
     def refused(self) -> bool:

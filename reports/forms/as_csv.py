@@ -43,12 +43,12 @@ def _flat(value: Any, path: str = "") -> Iterator[tuple[str, Any]]:
 
 
 def _table(columns: Sequence[str], rows: Sequence[Json]) -> bytes:
-    out, paths = io.StringIO(), [column.partition(".") for column in columns]
-    writer = csv.writer(out)
+    # Without the mark, Excel reads UTF-8 as a legacy code page.
+    out = io.TextIOWrapper(io.BytesIO(), "utf-8-sig", newline="")
+    writer, paths = csv.writer(out), [column.partition(".") for column in columns]
     writer.writerow(columns)
     writer.writerows([_cell(row[a] and row[a][b] if b else row[a]) for a, _, b in paths] for row in rows)
-    # Without the mark, Excel reads UTF-8 as a legacy code page.
-    return out.getvalue().encode("utf-8-sig")
+    return out.detach().getvalue()
 
 
 def _cell(value: Any) -> str:

@@ -5,13 +5,15 @@ import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from html import escape
+from itertools import chain
 
 from reports import charts
 from reports.excerpts import legible
 from reports.figures.facts import Json
 from reports.figures.rates import FEWEST
 from reports.forms.filters import Markup, group_name
-from reports.forms.form import Hint, fill
+from reports.forms.form import Hint, fill, sections
+from reports.forms.pagination import Block
 
 _CHARTED_GROUPS = 12
 _CHART_WIDTH = 720
@@ -35,22 +37,23 @@ class _Part:
 
 
 def body(report: Json) -> str:
-    parts = list(_parts(report))
-    sections = [part.lines[0][3:] for part in parts if part.lines and part.lines[0].startswith("## ")]
-    html, remaining = [], iter(parts)
-    for part in remaining:
+    return "\n".join(block.html for block in blocks(report))
+
+
+def blocks(report: Json) -> Iterator[Block]:
+    parts = _parts(report)
+    for part in parts:
         if part.hint and part.hint.name == "record":
-            html.append(_record(part.hint, part.lines[0], next(remaining).lines))
+            yield _record(part.hint, part.lines[0], next(parts).lines)
         elif part.hint:
-            html.append(_contents(sections) if part.hint.value == "contents" else _chart(part.hint, report))
+            yield Block(_contents() if part.hint.value == "contents" else _chart(part.hint, report))
         else:
-            html.append(_block(part))
-    return "\n".join(html)
+            yield Block(_block(part))
 
 
 def _parts(report: Json) -> Iterator[_Part]:
     part, style = _Part(), ""
-    for line in [*fill(report, _HTML), ""]:
+    for line in chain(fill(report, _HTML), [""]):
         if isinstance(line, Hint):
             if line.name in ("figure", "record"):
                 part.hint = line
@@ -113,7 +116,7 @@ def _table(part: _Part) -> str:
     return f'<table class="{style}"><thead>{row(head, "th", "")}</thead><tbody>{lines}</tbody></table>'
 
 
-def _record(hint: Hint, heading: str, lines: list[str]) -> str:
+def _record(hint: Hint, heading: str, lines: list[str]) -> Block:
     """Typesetting costs by the box, so a record is a few plain blocks with nothing inside them."""
     about, *quotes, outcome = (line[2:] for line in lines)
     quoted = "\n".join(quote.replace("**", "") for quote in quotes)
@@ -121,18 +124,19 @@ def _record(hint: Hint, heading: str, lines: list[str]) -> str:
     clipped = " clipped" if _has_pile(quoted) else ""
     urgent = " urgent" if outcome.startswith("**") or hint.item["faulty"] else ""
     anchor, outcome = f"{hint.value}-{hint.item['index']}", outcome.replace("**", "")
-    return (
-        f'<article><h4 id="{anchor}">{heading[4:]}</h4><div class="about">{about}</div>'
+    html = (
+        f'<article id="{anchor}"><h4>{heading[4:]}</h4><div class="about">{about}</div>'
         f'<div class="quotes{clipped}">{quoted}</div><div class="outcome{urgent}">{outcome}</div></article>'
     )
+    return Block(html, anchor)
 
 
 def _has_pile(text: str) -> bool:
     return not text.isascii() and "Mn" * 3 in "".join(map(unicodedata.category, text))
 
 
-def _contents(sections: list[str]) -> str:
-    links = "".join(f'<a href="#section-{n}">{title}</a>' for n, title in enumerate(sections, 1))
+def _contents() -> str:
+    links = "".join(f'<a href="#section-{n}">{title}</a>' for n, title in enumerate(sections(), 1))
     return f"<nav><h3>Contents</h3>{links}</nav>"
 
 

@@ -1,3 +1,4 @@
+import io
 import json
 from dataclasses import asdict
 
@@ -35,5 +36,8 @@ def document(snapshot: Snapshot) -> Json:
 
 def render(snapshot: Snapshot) -> bytes:
     # Half a surrogate pair, which only a tampered leaf can bring here, has no UTF-8: it stays an escape.
-    text = json.dumps(document(snapshot), indent=1, ensure_ascii=False) + "\n"
-    return text.encode(errors="backslashreplace")
+    out = io.TextIOWrapper(io.BytesIO(), "utf-8", "backslashreplace", newline="")
+    # `dumps` would hold every token at once, at several times the size of the text.
+    json.dump(document(snapshot), out, indent=1, ensure_ascii=False)
+    out.write("\n")
+    return out.detach().getvalue()

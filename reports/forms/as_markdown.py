@@ -1,3 +1,4 @@
+import io
 import re
 
 from reports.forms.as_json import document
@@ -23,5 +24,9 @@ _MARKDOWN = Markup(
 
 
 def render(snapshot: Snapshot) -> bytes:
-    text = "\n".join(line for line in fill(document(snapshot), _MARKDOWN) if isinstance(line, str))
-    return (re.sub(r"\n{3,}", "\n\n", text) + "\n").encode()
+    out, last = io.BytesIO(), ""
+    for line in fill(document(snapshot), _MARKDOWN):
+        if isinstance(line, str) and (line or last):
+            out.write(f"{line}\n".encode())
+            last = line
+    return out.getvalue()

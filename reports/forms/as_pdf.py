@@ -4,8 +4,8 @@ from django.utils.safestring import mark_safe
 from reports import signing
 from reports.excerpts import legible
 from reports.forms import as_csv, as_html, as_json, as_markdown
+from reports.forms.pagination import typeset_in_parts
 from reports.forms.phrases import span
-from reports.forms.typesetting import typeset
 from reports.snapshot import Snapshot
 
 
@@ -18,11 +18,14 @@ def render(snapshot: Snapshot) -> bytes:
         "name": legible(snapshot.firm.name),
         "report": report,
         "period": span(snapshot.period, snapshot.zone),
-        # The form is ours, and `as_html` escapes every value.
-        "body": mark_safe(as_html.body(report)),
     }
+
+    def page(body: str) -> str:
+        # The form is ours, and `as_html` escapes every value.
+        return render_to_string("reports/report.html", context | {"body": mark_safe(body)})
+
     files = {"report.json": as_json.render(snapshot), "report.md": as_markdown.render(snapshot)}
     if snapshot.integrity.checkpoint:
         files["checkpoint.txt"] = snapshot.integrity.checkpoint.encode()
-    pdf = typeset(render_to_string("reports/report.html", context), files | as_csv.tables(report))
+    pdf = typeset_in_parts(page, as_html.blocks(report), files | as_csv.tables(report))
     return signing.signed(pdf, signer) if signer else pdf

@@ -42,6 +42,10 @@ def caveats() -> dict[str, str]:
     return dict(re.findall(r"^@caveat (\w+)\n(.+)$", source(), re.M))
 
 
+def sections() -> list[str]:
+    return re.findall(r"^## (.+)$", source(), re.M)
+
+
 def fill(report: Json, markup: Markup) -> Iterator[str | Hint]:
     return _filled(_parsed(), report, None, markup)
 

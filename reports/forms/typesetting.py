@@ -1,9 +1,8 @@
 """Sets HTML as a PDF. It knows nothing of reports, so that a notice's path imports no model client."""
 
-import gc
 import io
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import cache
 from typing import Any
 
@@ -13,15 +12,18 @@ from ledger.problems import Unavailable
 from reports.forms.glyphs import drawable
 
 _ASSETS = {"asset:report.css": ("report.css", "text/css"), "asset:notice.css": ("notice.css", "text/css")}
-# In characters. Such a layout is many megabytes of cycles, worth a pause of every thread to free at once.
-_LONG_PAGE = 1_000_000
+_VARIANT = "pdf/a-3b"
 
 
 def typeset(page: str, files: Mapping[str, bytes] | None = None) -> bytes:
-    """As PDF/A-3b, with the files attached."""
+    return written(laid_out(page), files)
+
+
+def laid_out(page: str, fonts: Any = None) -> Any:
+    """A WeasyPrint document. Those whose pages go into one file share `fonts`, the first one's `font_config`."""
     # Imported here: it takes a second, and needs system libraries that nothing else does.
     try:
-        from weasyprint import HTML, Attachment
+        from weasyprint import HTML
         from weasyprint.urls import URLFetcher, URLFetcherResponse
     except OSError:
         raise Unavailable("A PDF needs Pango, which is not installed.", code="no_pango") from None
@@ -38,17 +40,44 @@ def typeset(page: str, files: Mapping[str, bytes] | None = None) -> bytes:
         def _ua_stylesheets(self, forms: bool = False) -> list[Any]:
             return [_default_styles()]
 
+    html = LeanHTML(string=drawable(page), url_fetcher=OwnAssets(fail_on_errors=True))
+    return html.render(fonts or _fonts(), pdf_variant=_VARIANT)
+
+
+def written(
+    document: Any, files: Mapping[str, bytes] | None = None, amend: Callable[[Any], None] = lambda pdf: None
+) -> bytes:
+    """As PDF/A-3b, with the files attached. `amend` is given the PDF's objects before they are written."""
+    from weasyprint import Attachment
+
+    def finish(_: object, pdf: Any) -> None:
+        amend(pdf)
+        _unsmooth(pdf)
+
     # A PDF's list of names must be sorted, and WeasyPrint keeps the order given.
     attachments = [
         Attachment(file_obj=io.BytesIO(body), name=name, description=name, relationship="Data")
         for name, body in sorted((files or {}).items())
     ]
-    html = LeanHTML(string=drawable(page), url_fetcher=OwnAssets(fail_on_errors=True))
-    pdf: bytes = html.write_pdf(pdf_variant="pdf/a-3b", attachments=attachments, finisher=_unsmoothed)
-    if len(page) > _LONG_PAGE:
-        del html
-        gc.collect()
-    return pdf
+    body: bytes = document.write_pdf(pdf_variant=_VARIANT, attachments=attachments, finisher=finish)
+    return body
+
+
+def _fonts() -> Any:
+    """Without ligatures, the text that is copied out is the text that was set.
+
+    CSS can say so too, but WeasyPrint then leaks about 400 bytes for every line.
+    """
+    from weasyprint.text.ffi import fontconfig
+    from weasyprint.text.fonts import FontConfiguration
+
+    fonts = FontConfiguration()
+    features = "".join(f"<string>{name} 0</string>" for name in ("liga", "clig", "dlig", "hlig", "calt"))
+    rule = f'<match target="font"><edit name="fontfeatures" mode="append">{features}</edit></match>'
+    fontconfig.FcConfigParseAndLoadFromMemory(
+        fonts._config, f"<fontconfig>{rule}</fontconfig>".encode(), True
+    )
+    return fonts
 
 
 @cache
@@ -61,7 +90,7 @@ def _default_styles() -> Any:
     return CSS(string=re.sub(r"^::.*\}$", "", UA, flags=re.M), counter_style=CounterStyle())
 
 
-def _unsmoothed(document: object, pdf: Any) -> None:
+def _unsmooth(pdf: Any) -> None:
     """A colour emoji is an image, which WeasyPrint asks the reader to smooth. PDF/A forbids that."""
     for held in pdf.objects:
         if "Interpolate" in getattr(held, "extra", ()):

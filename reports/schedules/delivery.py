@@ -21,11 +21,12 @@ from ledger.outbox.mail import goes_to_folder
 from ledger.outbox.models import Delivery, Webhook
 from ledger.outbox.topics import Attachment, Mail, Topic, Withdrawn
 from ledger.problems import Conflict
-from reports.models import Report, ReportFile
+from reports.models import Report
 from reports.presenting import period_in_words, shown
 from reports.reveals import reveals
 from reports.schedules.models import Schedule
 from reports.sides import one_seen_by, require_own, side_of
+from reports.stored import read_file
 
 # Base64 adds a third, and many mail servers stop at 10 MB.
 MAX_ATTACHMENT_BYTES = 7 * 2**20
@@ -163,9 +164,9 @@ def _mail(delivery: Delivery) -> Mail:
 
 def _attachments(delivery: Delivery, report: Report) -> tuple[list[Attachment], str]:
     """The PDF, or why it is withheld. Its disclosure commits before the first message that carries it leaves."""
-    if not (stored := ReportFile.objects.filter(report=report, format="pdf").first()):
+    if not (pdf := read_file(report, "pdf")):
         return [], "it has expired under the firm's retention"
-    if len(stored.body) > MAX_ATTACHMENT_BYTES:
+    if len(pdf) > MAX_ATTACHMENT_BYTES:
         return [], "it is too large for mail"
     lock_head(report.firm)
     if Content.objects.filter(firm=report.firm, index__in=report.quoted).count() < len(report.quoted):
@@ -174,7 +175,7 @@ def _attachments(delivery: Delivery, report: Report) -> tuple[list[Attachment], 
         read = Draft("report.read", {"report": str(report.id), "format": "pdf"})
         append_all(report.firm, SYSTEM, [*reveals(report.quoted, "report_mail"), read])
         _note(delivery, disclosed=True)
-    return [Attachment(report.file_name("pdf"), bytes(stored.body), "application/pdf")], ""
+    return [Attachment(report.file_name("pdf"), pdf, "application/pdf")], ""
 
 
 def _note(delivery: Delivery, **notes: bool) -> None:

@@ -20,6 +20,7 @@ from pyhanko_certvalidator import ValidationContext
 from pypdf import PdfReader
 
 from ledger.problems import Unavailable
+from ledger.verifier.report.pdf import Pdf
 from reports.excerpts import excerpt
 from reports.forms import FORMS, as_csv, as_html, as_json
 from reports.forms.typesetting import typeset
@@ -103,6 +104,10 @@ def test_a_character_that_no_font_has_is_spelt_out_and_not_logged(caplog):
     [page] = PdfReader(io.BytesIO(typeset("<p>£ 年 \U00012000</p>"))).pages
     assert page.extract_text().split() == ["£", "年", "\\U00012000"]
     assert "notdef" not in caplog.text
+
+
+def test_letters_are_not_joined_into_a_ligature_that_a_customer_may_also_type():
+    assert Pdf(typeset("<p>\ufb01 first</p>")).pages == [["\ufb01 first"]]
 
 
 def test_small_groups_say_so_and_others_are_charted():

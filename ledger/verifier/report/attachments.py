@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Iterator
+from itertools import zip_longest
 from typing import Any
 
 from ..results import Broken, Result, quoted
@@ -39,21 +40,27 @@ def check_attachments(result: Result, attachments: dict[str, bytes], report: Jso
 
 
 def _check_table(body: bytes, key: str, items: list[Json]) -> None:
+    """It holds one row at a time."""
+    rows: Iterator[list[str]] = csv.reader(io.TextIOWrapper(io.BytesIO(body), "utf-8-sig", newline=""))
+    count, wrong = 0, None
     try:
-        head, *rows = csv.reader(io.StringIO(body.decode("utf-8-sig"), newline=""))
-        wanted = [[_cell(follow(item, path)) for path in head] for item in items]
-    except (ValueError, LookupError, TypeError, csv.Error):
+        head = next(rows)
+        wanted: Iterator[list[str]] = ([_cell(follow(item, path)) for path in head] for item in items)
+        # The members of an object come in any order, and so do the figures.
+        if key == "figure":
+            rows, wanted = iter(sorted(rows)), iter(sorted(wanted))
+        for row, right in zip_longest(rows, wanted):
+            count += row is not None
+            if row != right and wrong is None:
+                wrong = right
+    except (StopIteration, ValueError, LookupError, TypeError, csv.Error):
         raise Broken("is not CSV whose columns are members of the report") from None
     if key not in head:
         raise Broken(f"has no column {quoted(key)}")
-    # The members of an object come in any order, and so do the figures.
-    if key == "figure":
-        rows, wanted = sorted(rows), sorted(wanted)
-    if len(rows) != len(wanted):
-        raise Broken(f"has {len(rows):,} rows, and should have {len(wanted):,}")
-    for row, right in zip(rows, wanted, strict=True):
-        if row != right:
-            raise Broken(f"has a wrong row for the {key} {quoted(right[head.index(key)])}")
+    if count != len(items):
+        raise Broken(f"has {count:,} rows, and should have {len(items):,}")
+    if wrong is not None:
+        raise Broken(f"has a wrong row for the {key} {quoted(wrong[head.index(key)])}")
 
 
 def _flattened(path: str, value: Any) -> Iterator[Json]:

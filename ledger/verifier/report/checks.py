@@ -1,6 +1,7 @@
 """The steps of docs/report-format.md, for a report in a supervisor's hands and for one about to be issued."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping
+from functools import partial
 
 from ..pack import Pack
 from ..results import Broken, Result, counted, quoted
@@ -9,9 +10,9 @@ from .comparing import check_json
 from .entries import Leaves, below, of_kinds
 from .expected import Expected, Texts
 from .files import NAMES, Report, decoded, read_report
-from .form import fill
+from .form import each_line, fill
 from .identity import Trail
-from .markdown import check_markdown
+from .markdown import check_markdown, is_the_form
 from .pages import check_pages
 from .results import ReportCheck
 
@@ -29,6 +30,9 @@ def check_drafted(files: Mapping[str, bytes], leaves: Leaves, texts: Texts) -> R
     for form in files.keys() & report.files.keys():
         if files[form] != report.files[form].body:
             result.fail(ReportCheck.ATTACHMENTS, None, f"The PDF's report.{form} is not the report's own.")
+        elif report.pdf and form != "pdf":
+            # One copy is enough, of what may be tens of megabytes.
+            report.files[form].body = report.pdf.attachments[f"report.{form}"] = files[form]
     _check(result, report, Trail(report.claim, leaves()), leaves, texts)
     return result
 
@@ -64,12 +68,14 @@ def _check(result: Result, report: Report, trail: Trail, leaves: Leaves, texts: 
     if report.json is not None:
         check_json(result, report.json, expected.json)
     if report.markdown is not None:
-        lines = fill(expected.json, report.claim.zone)
-        if check_markdown(result, report.markdown, lines) and report.form == "md":
-            report.files["md"].originals.append("".join(f"{line.text}\n" for line in lines).encode())
+        lines = partial(each_line, expected.json, report.claim.zone)
+        if not is_the_form(report.markdown, lines()):
+            check_markdown(result, report.markdown, fill(expected.json, report.claim.zone))
+        elif report.form == "md":
+            report.files["md"].originals.append(b"".join(f"{line.text}\n".encode() for line in lines()))
         if report.pdf:
             check_attachments(result, report.pdf.attachments, expected.json)
-            check_pages(result, report.pdf, lines)
+            check_pages(result, report.pdf, lines())
     return expected
 
 

@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from functools import lru_cache
 from itertools import takewhile
 from typing import Any
 
@@ -17,6 +18,12 @@ DAY_S = 86_400
 _TIME = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{6}Z", re.ASCII)
 _MEMBERS = ("v", "index", "facts", "sealed", "log", "prev", "time", "kind", "actor")
 _TYPES = [int, int, dict, dict, str, str, str, str, str]
+_recent = lru_cache(maxsize=1000)(str)
+
+
+def shared(value: Any) -> Any:
+    """One copy of a code, for a report that lists it tens of thousands of times. A time is longer."""
+    return _recent(value) if type(value) is str and len(value) < 24 else value
 
 
 def is_time(value: object) -> bool:

@@ -20,10 +20,7 @@ class Expected:
         self._claim = claim
         figures, lists = count(below(leaves(), claim.size), Log(claim.period, claim.zone, predecessor))
         items = {item.index: item for listed in lists.values() for item in listed}
-        self._own = {
-            index: {field: excerpt(fields, field) for field in items[index].quotes}
-            for index, fields in texts(items.keys())
-        }
+        self._own = {index: self._quoted(items[index], fields) for index, fields in texts(items.keys())}
         self._faulty = {fault["index"] for fault in claim.faults if fault["check"] != "signer"}
         self.compared = self.not_checkable = 0
         self.shown_as_erased: set[int] = set()
@@ -33,6 +30,12 @@ class Expected:
             "figures": figures,
             **{name: [self._item(item) for item in listed] for name, listed in lists.items()},
         }
+
+    def _quoted(self, item: Item, fields: Mapping[str, str]) -> dict[str, str]:
+        """Where the report says the same, its copy serves for both."""
+        own = {name: excerpt(fields, name) for name in item.quotes}
+        said = self._claim.excerpts.get(item.index)
+        return said if said == own else own
 
     def _item(self, item: Item) -> Json:
         excerpts = self._excerpts(item)

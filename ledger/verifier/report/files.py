@@ -3,15 +3,16 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from ..parsing import encoding_of, parse
+from ..parsing import encoding_of, parse, strict_decoder, unique
 from ..results import Broken, Unreadable
 from .claims import Claim, claim_of_json
-from .entries import Json
+from .entries import Json, shared
 from .markdown import TITLE, claim_of_markdown
 from .pdf import Pdf
 
 NAMES = {"json": "JSON", "md": "Markdown", "pdf": "PDF"}
 MAX_FILE = 512 * 2**20
+_DOCUMENT = strict_decoder(lambda pairs: unique([(name, shared(value)) for name, value in pairs]))
 
 
 @dataclass
@@ -70,9 +71,9 @@ def decoded(body: bytes) -> str:
         ) from None
 
 
-def _document(text: str) -> Json:
+def _document(text: bytes | str) -> Json:
     try:
-        return parse(text, dict)
+        return parse(text, dict, _DOCUMENT)
     except Broken as error:
         raise Broken(f"its JSON is malformed or was cut short ({error})") from None
 
@@ -90,5 +91,5 @@ def _of_pdf(body: bytes) -> Report:
             "this PDF lacks report.json or report.md: it is not a report, or was printed to a new file"
         )
     files = {"pdf": File(body), **{form: File(pdf.attachments[f"report.{form}"]) for form in ("json", "md")}}
-    document = _document(decoded(files["json"].body))
+    document = _document(files["json"].body)
     return Report("pdf", _claim(document), files, document, decoded(files["md"].body), pdf)

@@ -78,13 +78,19 @@ def follow(value: Any, path: str) -> Any:
 
 
 def fill(report: Json, zone: tzinfo) -> list[Line]:
-    lines: list[Line] = []
+    return list(each_line(report, zone))
+
+
+def each_line(report: Json, zone: tzinfo) -> Iterator[Line]:
+    """Held together, a long report's lines would take several times the size of its Markdown."""
+    last = ""
     for line in _Filler(report, zone).lines(_FORM, {}):
         if "\n" in line.text:
-            lines += [Line(text, line.template, (text,), line.entry) for text in line.text.split("\n")]
-        elif line.text or (lines and lines[-1].text):
-            lines.append(line)
-    return lines
+            for last in line.text.split("\n"):
+                yield Line(last, line.template, (last,), line.entry)
+        elif line.text or last:
+            last = line.text
+            yield line
 
 
 @dataclass

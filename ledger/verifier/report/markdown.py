@@ -1,6 +1,9 @@
 """A report's Markdown: what it claims, and where it parts from the form."""
 
 import re
+from collections.abc import Iterable
+from itertools import starmap, zip_longest
+from operator import eq
 
 from ..results import Broken, Result, quoted
 from .claims import Claim, require_version
@@ -12,6 +15,7 @@ from .results import ReportCheck
 
 TITLE = re.compile(r"# (?:Supervisory|Running) report: (.*)")
 
+_LINE = re.compile(r"^.*", re.M)
 _NUMBER = r"(-?[0-9]{1,16})"
 _CELL = r"((?:\\.|[^\\|\n])*?)"
 _FAULT = re.compile(rf"^\| {_NUMBER} \| {_CELL} \| {_CELL} \|$", re.M)
@@ -90,6 +94,12 @@ def _excerpts(text: str) -> dict[int, Json | None]:
             quotes[_FIELDS[quote[1]]] = unquote(quote[2])
     # A turn with no quotation is one that is shown as erased.
     return {index: quotes or None for index, quotes in excerpts.items()}
+
+
+def is_the_form(text: str, expected: Iterable[Line]) -> bool:
+    """What `check_markdown` returns, holding one line at a time. Only that says what differs."""
+    given = (found[0].rstrip(" \t") for found in _LINE.finditer(text))
+    return all(starmap(eq, zip_longest(given, (line.text.rstrip(" \t") for line in expected))))
 
 
 def check_markdown(result: Result, text: str, expected: list[Line]) -> bool:

@@ -2,6 +2,9 @@
 
 import re
 import unicodedata
+from array import array
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable
 from itertools import accumulate, pairwise
 
 from ..results import Result, counted
@@ -21,16 +24,22 @@ class _Printed:
     """The pages' text without white space. A cell starts and ends where a run does, so 12 is not found in 112."""
 
     def __init__(self, pages: list[list[str]]) -> None:
-        runs = [["".join(run.split()) for run in page] for page in pages]
-        self._text = "".join(run for page in runs for run in page)
-        self._edges = set(accumulate((len(run) for page in runs for run in page), initial=0))
-        self.page_starts = list(accumulate((sum(map(len, page)) for page in runs), initial=0))
+        texts, self._edges, self.page_starts = [], array("q", [0]), [0]
+        for page in pages:
+            runs = [bare for run in page if (bare := "".join(run.split()))]
+            self._edges.extend(self.page_starts[-1] + end for end in accumulate(map(len, runs)))
+            self.page_starts.append(self._edges[-1])
+            texts.append("".join(runs))
+        self._text = "".join(texts)
+
+    def _is_edge(self, place: int) -> bool:
+        return self._edges[bisect_right(self._edges, place) - 1] == place
 
     def find(self, cells: list[str], start: int, end: int) -> int | None:
         """Where the cells end."""
         whole, edges = "".join(cells), list(accumulate(map(len, cells), initial=0))
         while (start := self._text.find(whole, start, end)) >= 0:
-            if all(start + edge in self._edges for edge in edges):
+            if all(self._is_edge(start + edge) for edge in edges):
                 return start + len(whole)
             start += 1
         return None
@@ -38,13 +47,13 @@ class _Printed:
     def find_over_pages(self, text: str, start: int) -> int | None:
         """Where the text ends, if whole runs spell it. A page's footer and the next one's header are passed over."""
         done = 0
-        for first, last in pairwise(sorted(edge for edge in self._edges if edge >= start)):
+        for first, last in pairwise(self._edges[bisect_left(self._edges, start) :]):
             if text.startswith(self._text[first:last], done) and (done := done + last - first) == len(text):
                 return last
         return None
 
 
-def check_pages(result: Result, pdf: Pdf, lines: list[Line]) -> None:
+def check_pages(result: Result, pdf: Pdf, lines: Iterable[Line]) -> None:
     printed, at, passed_over = _Printed(pdf.pages), 0, 0
     starts = printed.page_starts
     end = starts[-1]

@@ -1,5 +1,6 @@
 """Whatever the bytes, the verifier gives a finding or one line, in bounded memory."""
 
+import io
 import random
 import tracemalloc
 import zipfile
@@ -8,7 +9,8 @@ from contextlib import suppress
 import pytest
 
 from ledger.verifier import Unreadable
-from ledger.verifier.pack import MAX_TEXT_LINE
+from ledger.verifier.pack import MAX_TEXT_LINE, Pack
+from ledger.verifier.results import Broken
 from tests.ledger.verifier.forgery import Forgery, failures, members_of, verified, zipped
 
 ODD_VALUES = [
@@ -119,6 +121,27 @@ def test_a_bomb_in_the_text_is_refused(keyless, tmp_path, line, cause):
     [finding] = verified(zipped(tmp_path / "bomb.zip", members, zipfile.ZIP_DEFLATED)).findings
     assert finding.check == "pack"
     assert cause in finding.detail
+
+
+@pytest.mark.parametrize(
+    ("rest", "read"),
+    [
+        (b'"QQ=="}', (0, b"A")),
+        (b'"QQ\\u003d="}', (0, b"A")),
+        (b'"QQ==","more":"QQ=="}', (0, b"A")),
+        (b'"QQ==","leaf":"Qg=="}', "a key is repeated"),
+        (b'"QQ==QQ=="}', "not base64"),
+        (b'"Q Q=="}', "not base64"),
+        (b'"}', "not JSON"),
+    ],
+)
+def test_a_line_that_only_starts_as_an_export_spells_it_is_read_as_json(rest, read):
+    entries = Pack([("entries.jsonl", lambda: io.BytesIO(b'{"index":0,"leaf":%b\n' % rest))]).entries()
+    if isinstance(read, str):
+        with pytest.raises(Broken, match=read):
+            next(entries)
+    else:
+        assert list(entries) == [read]
 
 
 def test_a_compression_method_with_no_bound_is_refused(keyless, tmp_path):

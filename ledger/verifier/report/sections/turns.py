@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from ..entries import DECISIONS, Entry, Json, is_scripted
+from ..entries import DECISIONS, Entry, Json, is_scripted, shared
 from ..rates import rate
 from .base import Item, Log, Section
 
@@ -55,7 +55,7 @@ class Turns(Section):
         if decision not in _LISTS:
             return
         members = {
-            **{name: facts.code(name) for name in _CODES},
+            **{name: shared(facts.code(name)) for name in _CODES},
             "late": late,
             "recorded_at": entry.time,
             "scripted": is_scripted(facts.code("model")),

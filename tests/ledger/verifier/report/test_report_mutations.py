@@ -19,7 +19,7 @@ from ledger.verifier.pack import Pack
 from ledger.verifier.report import ReportCheck, check_drafted, expected
 from ledger.verifier.report.files import read_report
 from ledger.verifier.report.form import fill
-from ledger.verifier.report.markdown import check_markdown
+from ledger.verifier.report.markdown import check_markdown, is_the_form
 from reports import signing
 from tests.ledger.verifier.forgery import Forgery, failures, zipped
 from tests.ledger.verifier.report.history import MARCH
@@ -169,9 +169,9 @@ def test_every_number_of_the_text_in_turn(history):
     lines, found = fill(json.loads(history.files["json"]), zone), Counter()
     for number in re.finditer(r"\d+", text):
         result = Result("report")
-        check_markdown(
-            result, f"{text[: number.start()]}{int(number[0]) + 1}{text[number.end() :]}".strip(), lines
-        )
+        changed = f"{text[: number.start()]}{int(number[0]) + 1}{text[number.end() :]}".strip()
+        assert not is_the_form(changed, lines)
+        check_markdown(result, changed, lines)
         [finding] = result.findings
         assert f"Line {text.count(chr(10), 0, number.start()) + 1} " in finding.detail
         found[finding.check] += 1
