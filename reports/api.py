@@ -30,12 +30,12 @@ from ledger.rest.schema import (
     page_of,
     record,
 )
+from ledger.zones import zone_named
 from reports import attestation, issuing
 from reports.forms import FORMS
 from reports.models import Report
 from reports.presenting import shown
 from reports.schedules import delivery
-from reports.schedules.calendars import zone_named
 from reports.schedules.changes import schedule_of
 from reports.versions import late_counts, versions_of
 

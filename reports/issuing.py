@@ -18,12 +18,12 @@ from ledger.append import Appended, Draft, append, append_all, lock_head
 from ledger.models import Content, Job
 from ledger.problems import Conflict, Invalid, NotFound, Problem, Unavailable
 from ledger.queues import Queue
+from ledger.zones import zone_named
 from reports.drafting import Drafted, draft
 from reports.figures.period import Period
 from reports.forms import FORMS
 from reports.models import Report
 from reports.reveals import reveals
-from reports.schedules.calendars import zone_named
 from reports.schedules.delivery import announce
 from reports.sides import one_seen_by, require_own, seen_by, side_of
 from reports.stored import read_file, write_file

@@ -28,8 +28,8 @@ def report(
     from ledger.access.authorise import OPERATOR
     from ledger.access.firms import find_firm
     from ledger.periods import boundary
+    from ledger.zones import zone_named
     from reports.issuing import issue_now
-    from reports.schedules.calendars import zone_named
 
     firm = find_firm(slug)
     local = zone_named(zone or firm.time_zone, "--zone")

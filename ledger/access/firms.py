@@ -3,8 +3,6 @@
 import re
 import secrets
 from datetime import datetime
-from functools import cache
-from zoneinfo import available_timezones
 
 from django.db import IntegrityError, transaction
 
@@ -15,6 +13,7 @@ from ledger.access.scope import across_firms, firm_ids, firm_scope, load_firm
 from ledger.append import Draft, append, lock_head, open_log
 from ledger.problems import Conflict, Invalid, NotFound
 from ledger.proofs.leaves import timestamp
+from ledger.zones import zone_named
 
 _SLUG = re.compile(r"[a-z0-9][a-z0-9_-]{0,49}")
 
@@ -32,22 +31,9 @@ def _check_names(slug: str, name: str) -> None:
         raise Invalid("The name must be one line of 1 to 200 characters.", param="name")
 
 
-@cache
-def time_zones() -> tuple[str, ...]:
-    # `localtime` is whatever this machine is set to, and so differs between machines.
-    return tuple(sorted(available_timezones() - {"localtime", "Factory"} | {"UTC"}))
-
-
-def _check_zone(time_zone: str) -> None:
-    if time_zone != "UTC" and time_zone not in time_zones():
-        raise Invalid(
-            f"The time zone {time_zone[:64]!a} is not one such as Europe/London.", param="time_zone"
-        )
-
-
 def add_firm(slug: str, name: str, actor: str, *, time_zone: str = "UTC", fictional: bool = False) -> Firm:
     _check_names(slug, name)
-    _check_zone(time_zone)
+    zone_named(time_zone, "time_zone")
     firm = Firm(
         slug=slug,
         name=name.strip(),
@@ -70,7 +56,7 @@ def configure_firm(
     """None leaves a setting as it is. If nothing changes, nothing is recorded."""
     access.require(Permission.MANAGE_FIRM)
     if time_zone is not None:
-        _check_zone(time_zone)
+        zone_named(time_zone, "time_zone")
     asked = {"time_zone": time_zone, "require_second_factor": require_second_factor}
     with firm_scope(access.firm):
         lock_head(access.firm)

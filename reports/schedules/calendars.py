@@ -7,12 +7,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta
 from enum import StrEnum
-from functools import cache
-from zoneinfo import ZoneInfo, available_timezones
+from zoneinfo import ZoneInfo
 
 from cronsim import CronSim, CronSimError
 
 from ledger.problems import Invalid
+from ledger.zones import zone_named
 
 WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 _INSTANT = timedelta(microseconds=1)
@@ -33,17 +33,6 @@ class Run:
     start: datetime
     end: datetime
     due: datetime
-
-
-@cache
-def zone_names() -> tuple[str, ...]:
-    return tuple(sorted((available_timezones() | {"UTC"}) - {"localtime", "Factory"}))
-
-
-def zone_named(name: str, param: str = "zone") -> ZoneInfo:
-    if name not in zone_names():
-        raise Invalid(f"The time zone {name[:64]!a} is not one such as Europe/London.", param=param)
-    return ZoneInfo(name)
 
 
 @dataclass(frozen=True)

@@ -12,6 +12,7 @@ from ledger.erasure.models import Retention
 from ledger.erasure.retention import PRESETS, count_older, retention_of, set_retention
 from ledger.problems import Invalid
 from ledger.rest.fields import Fields
+from ledger.zones import zone_names
 from supervisors.views.pages import address, page, typed
 
 _CUSTOM = "custom"
@@ -45,7 +46,7 @@ def _page(
         draft |= {name: typed(request, name) for name in ("preset", *_DAYS)}
     members = readers.described(access, list(readers.people_of(access)))
     context = {
-        "zones": firms.time_zones(),
+        "zones": zone_names(),
         "without_second_factor": sum(not member.has_second_factor for member in members),
         "retention": retention,
         "presets": [(name, *words) for name, words in _PRESETS.items()],

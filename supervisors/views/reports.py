@@ -13,9 +13,10 @@ from ledger.access.scope import firm_scope
 from ledger.periods import boundary
 from ledger.problems import Forbidden, Invalid, Problem
 from ledger.rest.fields import Fields
+from ledger.zones import zone_named, zone_names
 from reports.forms import FORMS
 from reports.issuing import report_file, reports_of, request_report, running_report
-from reports.schedules.calendars import Cadence, Calendar, zone_named, zone_names
+from reports.schedules.calendars import Cadence, Calendar
 from reports.sides import side_of
 from supervisors.views.pages import address, page, typed
 from supervisors.views.report_rows import listed

@@ -15,11 +15,12 @@ from ledger.outbox.endpoints import webhooks_of
 from ledger.outbox.mail import goes_to_folder
 from ledger.problems import Conflict, Invalid, Problem
 from ledger.rest.fields import Fields
+from ledger.zones import zone_names
 from reports.issuing import reports_of
 from reports.models import Report
 from reports.presenting import span_in_words, time_in_words
 from reports.schedules import changes
-from reports.schedules.calendars import WEEKDAYS, Cadence, Calendar, zone_names
+from reports.schedules.calendars import WEEKDAYS, Cadence, Calendar
 from reports.schedules.delivery import undelivered_counts
 from reports.schedules.models import Schedule
 from reports.schedules.terms import FIELDS, Terms
