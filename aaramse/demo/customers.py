@@ -47,10 +47,11 @@ def chat(stage: Stage, a_day: int) -> Part:
 def telephone(stage: Stage, a_day: int, *, new_model: bool = False) -> Part:
     """The firm answers these itself, and reports each afterwards."""
     choose = stage.random
-    kinds = [MORTGAGES, _ASKED[Decision.PASSTHROUGH], _ASKED[Decision.REPAIRED]]
+    others = [_ASKED[Decision.PASSTHROUGH], _ASKED[Decision.REPAIRED]]
     for sequence, moment in enumerate(_arrivals(stage, a_day), 1):
         yield moment
-        question = choose.choice(choose.choices(kinds, [32, 63, 5])[0])
+        # Not by chance, which on some weekdays would leave too few on one side of the change to state a rate.
+        question = choose.choice(MORTGAGES if sequence % 5 < 2 else choose.choices(others, [92, 8])[0])
         is_new = new_model and moment >= stage.at(NEW_MODEL_DAY, 0)
         event = Event(
             id=f"fictional-{sequence}",
