@@ -40,8 +40,8 @@ def load_provider_keys() -> None:
 
 def read_number(name: str, default: int) -> int:
     value = read(name, str(default))
-    if not value.isdecimal() or int(value) < 1:
-        raise Invalid(f"{name} must be a whole number above 0, not {value!a}.")
+    if not value.isdecimal() or len(value) > 18 or int(value) < 1:
+        raise Invalid(f"{name} must be a whole number above 0, not {value!a:.60}.")
     return int(value)
 
 
@@ -75,7 +75,9 @@ def read_networks(name: str) -> list[IPv4Network | IPv6Network]:
     try:
         return [ip_network(network) for network in read(name).replace(",", " ").split()]
     except ValueError as error:
-        raise Invalid(f"{name} must list addresses or networks, such as 10.2.0.0/16: {error}.") from None
+        raise Invalid(
+            f"{name} must list addresses or networks, such as 10.2.0.0/16: {error!s:.200}."
+        ) from None
 
 
 def read_endpoints(name: str, default: str) -> list[tuple[str, str, str]]:

@@ -16,18 +16,40 @@ from gateway.idempotency import Idempotency
 from gateway.traces import Trace
 from gateway.turns import Asked
 from ledger.rest.authentication import key_of
-from ledger.rest.schema import BOOLEAN, ERROR, INTEGER, STRING, documented, list_of, one_of, record
+from ledger.rest.schema import (
+    BOOLEAN,
+    ERROR,
+    INTEGER,
+    NUMBER,
+    STRING,
+    documented,
+    list_of,
+    nullable,
+    one_of,
+    record,
+)
 
 _OBJECT = {"type": "object"}
+_OPTIONS = (
+    dict.fromkeys(READERS, STRING)
+    | dict.fromkeys(("temperature", "top_p", "frequency_penalty", "presence_penalty"), NUMBER)
+    | dict.fromkeys(("max_tokens", "max_completion_tokens", "seed"), INTEGER)
+    | dict.fromkeys(("parallel_tool_calls", "store"), BOOLEAN)
+    | dict.fromkeys(("logit_bias", "response_format"), _OBJECT)
+    | {"tools": list_of(_OBJECT)}
+    | {"stop": {"anyOf": [nullable(STRING), list_of(STRING)]}}
+    | {"tool_choice": {"anyOf": [nullable(STRING), _OBJECT]}}
+)
 _REQUEST = record(
     {"messages": list_of(_OBJECT)},
     {
+        **_OPTIONS,
         "model": STRING,
         "stream": BOOLEAN,
         "stream_options": record({}, {"include_usage": BOOLEAN}),
         "aaramse": record({}, CONTEXT_SCHEMA),
     },
-) | {"description": f"These are also read, as OpenAI defines them: {', '.join(READERS)}."}
+) | {"description": "Each member but `aaramse` is as OpenAI defines it."}
 _ABOUT = record(
     {"decision": one_of(Decision), "reason": one_of(Reason), "warnings": list_of(ERROR)}
     | dict.fromkeys(("index", "oracle_calls"), INTEGER),

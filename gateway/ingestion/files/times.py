@@ -55,7 +55,7 @@ _ORDER_OPTION = "--date-order (date_order in an upload)"
 def zone_named(name: str) -> ZoneInfo:
     try:
         return ZoneInfo(name)
-    except (KeyError, ValueError, OSError):
+    except (KeyError, ValueError, OSError, RecursionError):  # Each part of a name is tried as a package.
         raise Invalid(
             "The time zone must be a name such as Europe/London or UTC.", param="time_zone"
         ) from None

@@ -72,8 +72,13 @@ def _read_sheets(sheets: list[Any]) -> Contents:
 def _lines(
     sheet: Any, place: str, counter: Iterator[int], first: int, last: int | None, width: int
 ) -> Iterator[Line]:
+    before = None
     for number, cells in enumerate(sheet.iter_rows(min_row=first, max_row=last, max_col=width), first):
         check_count(next(counter))
+        # openpyxl gives one and the same empty row for each that the file skips, and a tiny file can skip millions.
+        if cells is before:
+            continue
+        before = cells
         yield Line(number, [_shown(cell) for cell in cells], place=place)
 
 

@@ -73,7 +73,7 @@ class Claim:
 def zone_named(name: str) -> tzinfo:
     try:
         return UTC if name == "UTC" else ZoneInfo(name)
-    except (ZoneInfoNotFoundError, ValueError, OSError):
+    except (ZoneInfoNotFoundError, ValueError, OSError, RecursionError):
         raise Broken(
             f"its time zone, {quoted(name)}, is not known here (on Windows, pip install tzdata)"
         ) from None
