@@ -1,5 +1,6 @@
 """The web part: gunicorn, on a socket that is already listening."""
 
+import gc
 import os
 from contextlib import nullcontext
 from typing import Any
@@ -67,7 +68,11 @@ def _serve(listener: int) -> None:
             # Once, before the fork and before the first request.
             llm.load()
             get_resolver().check()
-            return get_wsgi_application()
+            application = get_wsgi_application()
+            # The collector need never look at all that again, nor at a batch's events while they are in use.
+            gc.freeze()
+            gc.set_threshold(20_000)
+            return application
 
     master = os.getpid()
     try:
