@@ -31,6 +31,7 @@ _FORMS = {
     ("ingestion", "upload"): lambda _: Form({"file": CSV.encode(), "date_order": "dmy"}),
     ("notice_catalogue", "upload"): lambda _: Form({"file": declines.source(unique()).encode()}),
     ("report", "attest"): lambda firm: Form(arguments=[firm.report()]),
+    ("report_file", None): lambda firm: Form(arguments=[firm.report(), "md"]),
     ("reports", "preview"): lambda _: Form(_PERIOD),
     ("sampled_turn", "add"): lambda firm: Form(arguments=[firm.sample("leak"), 1]),
     ("sampled_turn", "suspend"): lambda firm: Form(arguments=[firm.sample("leak"), 1]),
