@@ -237,13 +237,15 @@ def _digests(assistant: Assistant, event: Sent) -> tuple[bytes, bytes]:
 
 
 def _recorded(assistant: Assistant, ids: list[bytes]) -> dict[bytes, _First]:
+    # Postgres takes a firm that is not yet in its statistics to be empty, and would read every one of its turns.
+    # So the planner is told neither which firm it is, nor all the ids at once.
     query = """
         SELECT sent_as, fingerprint, "index",
                (SELECT leaf_hash FROM ledger_entry e WHERE e.firm_id = t.firm_id AND e."index" = t."index")
-        FROM gateway_turn t
-        WHERE firm_id = %s AND sent_as IS NOT NULL AND sent_as = ANY(%s::bytea[])
+        FROM unnest(%s::bytea[]) wanted,
+             LATERAL (SELECT * FROM gateway_turn WHERE firm_id = (SELECT %s::uuid) AND sent_as = wanted LIMIT 1) t
     """
-    rows = rows_in_scope(assistant.firm_id, query, assistant.firm_id, bulk.bytea_array(ids))
+    rows = rows_in_scope(assistant.firm_id, query, bulk.bytea_array(ids), assistant.firm_id)
     return {
         sent_as: _First(fingerprint or None, index, leaf_hash or b"")
         for sent_as, fingerprint, index, leaf_hash in rows
