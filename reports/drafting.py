@@ -51,8 +51,9 @@ def draft(
     `zone` is the firm's unless given. `supersedes` is an issued report that this one replaces.
     """
     snapshot = _snapshot(firm, actor, period, id, zone or firm.time_zone, supersedes)
-    # The verifier reads what a report claims from its JSON.
-    files = {format: FORMS[format].render(snapshot) for format in dict.fromkeys([*formats, "json"])}
+    # The verifier reads what a report claims from its JSON. The PDF is first, so that no other is held meanwhile.
+    wanted = sorted({*formats, "json"}, reverse=True)
+    files = {format: FORMS[format].render(snapshot) for format in wanted}
     result = check_drafted(files, partial(_leaves, firm, snapshot.integrity.size), partial(_texts, firm))
     if not result.ok:
         faults = " ".join(finding.worded for finding in result.findings)

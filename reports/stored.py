@@ -16,6 +16,8 @@ _TABLE = ReportFile._meta.db_table
 def write_file(report: Report, format: str, body: bytes) -> None:
     statement = f"INSERT INTO {_TABLE} (firm_id, report_id, format, body) VALUES (%s, %s, %s, %b)"
     with _binary_cursor() as cursor:
+        # A plan made for these very values would hold one more copy of the file.
+        cursor.execute("SET LOCAL plan_cache_mode = force_generic_plan")
         cursor.execute(statement, [report.firm_id, report.id, format, body])
 
 

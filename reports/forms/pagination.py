@@ -5,6 +5,7 @@ and each part's pages are painted, compressed and added to the first part's PDF,
 numbers are drawn last, when their total is known.
 """
 
+import gc
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
@@ -38,7 +39,12 @@ def typeset_in_parts(
     parts = _parts(page, blocks)
     first, _ = next(parts)
     binder = _Binder(first, parts)
-    return written(first, files, binder.bind)
+    pdf, is_long = written(first, files, binder.bind), bool(binder.sheets)
+    del parts, first, binder
+    if is_long:
+        # The pages and the files' copies are cycles, worth a pause of every thread to free before the check.
+        gc.collect()
+    return pdf
 
 
 def _parts(page: Callable[[str], str], blocks: Iterable[Block]) -> Iterator[tuple[Any, set[str]]]:
@@ -81,7 +87,7 @@ class _Binder:
 
     def __init__(self, first: Any, later: Iterator[tuple[Any, set[str]]]) -> None:
         self._fonts, self._opening_pages, self._later = first.font_config, len(first.pages), later
-        self._sheets: list[_Sheet] = []
+        self.sheets: list[_Sheet] = []
         self._folios: list[Any] = []
         # WeasyPrint embeds the glyphs and images that were used by the time its last page is painted.
         self._paint_last, first.pages[-1].paint = first.pages[-1].paint, self._paint_the_rest
@@ -89,8 +95,8 @@ class _Binder:
     def _paint_the_rest(self, stream: Any, scale: float) -> None:
         self._paint_last(stream, scale)
         for document, anchors in self._later:
-            self._sheets += (_sheet(page, anchors, stream.clone()) for page in document.pages)
-        total = self._opening_pages + len(self._sheets)
+            self.sheets += (_sheet(page, anchors, stream.clone()) for page in document.pages)
+        total = self._opening_pages + len(self.sheets)
         for start in range(0, total, PART):
             numbers = range(start + 1, min(start + PART, total) + 1)
             html = "".join(f'<div class="folio" title="Page {n} of {total}"></div>' for n in numbers)
@@ -105,7 +111,7 @@ class _Binder:
         destinations = pdf.catalog["Names"]["Dests"]
         names = destinations["Names"]
         targets = {name.string: target for name, target in zip(names[::2], names[1::2], strict=True)}
-        for sheet in self._sheets:
+        for sheet in self.sheets:
             pdf.add_object(sheet.content)
             pdf.add_page(page := Dictionary(alike | {"Contents": sheet.content.reference}))
             pages.append(page)
