@@ -7,6 +7,7 @@ its keys, which only those who share its folder see.
 import fcntl
 import logging
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import IO
@@ -17,8 +18,8 @@ from django.db import DatabaseError, connection
 
 from ledger import signer
 from ledger.access.models import Firm
-from ledger.access.scope import across_firms
-from ledger.checkpoints import covering_checkpoint
+from ledger.access.scope import across_firms, load_firm
+from ledger.checkpoints import covering_checkpoint, head_of
 from ledger.problems import Invalid, Unavailable
 
 logger = logging.getLogger(__name__)
@@ -29,6 +30,8 @@ IS_TAKEN = f"""
         WHERE locktype = 'advisory' AND (classid, objid) = (0, {_SEAT}) AND datname = current_database())
 """
 _LOOK_EVERY_S = 1
+# A seat that is empty for longer is not a restart.
+LOST_AFTER_S = 300
 # So that the seat of a machine that vanished is free within half a minute.
 _KEEP_ALIVE = "SET tcp_keepalives_idle = 10; SET tcp_keepalives_interval = 5; SET tcp_keepalives_count = 3"
 _NO_KEYS = (
@@ -39,12 +42,17 @@ _NO_KEYS = (
 
 def run(stop: threading.Event) -> None:
     """The signer process: signs while it has the seat, and otherwise stands by, until told to stop."""
-    said = ""
+    said, hoped_at = "", time.monotonic()
     while not stop.is_set():
         try:
             why_not = _NO_KEYS if _lacks_keys() else _sign_if_seated(stop)
+            if why_not != _NO_KEYS or _is_taken():
+                hoped_at = time.monotonic()
+            elif time.monotonic() - hoped_at >= LOST_AFTER_S:
+                _declare_keys_lost()
+                hoped_at = time.monotonic()
         except (DatabaseError, psycopg.Error, OSError) as error:
-            why_not = f"It will try again after {type(error).__name__}."
+            why_not, hoped_at = f"It will try again after {type(error).__name__}.", time.monotonic()
             connection.close()
         if why_not and why_not != said:
             logger.warning("This signer stands by. %s", why_not)
@@ -54,12 +62,17 @@ def run(stop: threading.Event) -> None:
 
 def sign(firm: Firm) -> None:
     """For a command: signs if this is the signer's machine, and otherwise waits for the signer."""
-    if _runs_elsewhere():
-        covering_checkpoint(firm)
-    elif _lacks_keys():
-        raise Unavailable(f"No signer is running, and {_NO_KEYS}", code="no_signer")
-    else:
-        signer.sign(firm)
+    try:
+        if _runs_elsewhere():
+            covering_checkpoint(firm)
+        elif _lacks_keys():
+            raise Unavailable(f"No signer is running, and {_NO_KEYS}", code="no_signer")
+        else:
+            signer.sign(firm)
+    except Unavailable:
+        # As on the signer's machine: a refused log is still verified, and reported on.
+        if not head_of(firm).signer_refusal:
+            raise
 
 
 def require_here() -> None:
@@ -98,6 +111,12 @@ def _lacks_keys() -> bool:
         return False
     keyed = across_firms("aaramse_keyed_logs")
     return bool(keyed) and not any((settings.SIGNER_DIR / f"{firm_id}.json").exists() for (firm_id,) in keyed)
+
+
+def _declare_keys_lost() -> None:
+    """Each log is refused, which fails its verification and tells people. A signer with the keys undoes it."""
+    for (firm_id,) in across_firms("aaramse_keyed_logs"):
+        signer.sign(load_firm(firm_id))
 
 
 def _seat_file() -> IO[str]:

@@ -4,7 +4,7 @@ from dataclasses import asdict
 
 import click
 
-from aaramse.cli.options import json_option, show
+from aaramse.cli.options import json_option, progress, show
 from aaramse.cli.service import with_database
 
 
@@ -22,15 +22,21 @@ def check(slug: str, as_json: bool) -> int:
     from ledger import signer_seat
     from ledger.access.authorise import OPERATOR
     from ledger.access.firms import find_firm
+    from ledger.problems import Unavailable
     from ledger.verification import verify_and_record
 
     firm = find_firm(slug)
-    signer_seat.sign(firm)
+    try:
+        signer_seat.sign(firm)
+        is_signed = True
+    except Unavailable as problem:
+        progress(str(problem))
+        is_signed = False
     found = verify_and_record(firm, OPERATOR)
     lines = [f"Entry {finding.index}: {finding.detail}" for finding in found.findings]
     sound = f"All {found.size} entries verify, and a checkpoint covers {found.signed_size} of them."
     show(as_json, {"ok": found.ok, **asdict(found)}, "\n".join(lines) or sound)
-    return 0 if found.ok else 1
+    return 0 if found.ok and is_signed else 1
 
 
 @log.command("rotate-key")
