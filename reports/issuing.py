@@ -15,10 +15,12 @@ from ledger.access.authorise import Access, Permission
 from ledger.access.models import Firm
 from ledger.access.scope import firm_scope
 from ledger.append import Appended, Draft, append, append_all, lock_head
+from ledger.checkpoints import covering_checkpoint
 from ledger.models import Content, Job
 from ledger.problems import Conflict, Invalid, NotFound, Problem, Unavailable
 from ledger.queues import Queue
 from ledger.zones import zone_named
+from reports import drafting
 from reports.drafting import Drafted, draft
 from reports.figures.period import Period
 from reports.forms import FORMS
@@ -263,6 +265,8 @@ def _run(job: Job) -> None:
     try:
         if job.attempts > jobs.MAX_ATTEMPTS:
             _fail(report, _STOPPED, job)
+        elif _can_wait(report, job) and _signer_is_away(report.firm):
+            jobs.postpone(job)
         else:
             _issue(report, job)
     except Problem as problem:
@@ -275,6 +279,15 @@ def _run(job: Job) -> None:
         if _can_wait(report, job):
             jobs.postpone(job)
         raise
+
+
+def _signer_is_away(firm: Firm) -> bool:
+    """Asked first, since each draft verifies the whole log and adds an entry that says so."""
+    try:
+        covering_checkpoint(firm, drafting.ISSUED_WAIT_S)
+    except Unavailable as problem:
+        return problem.code == "no_checkpoint"
+    return False
 
 
 def _can_wait(report: Report, job: Job) -> bool:

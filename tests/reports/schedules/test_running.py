@@ -217,6 +217,7 @@ def test_a_scheduled_report_outwaits_the_signer_but_not_for_ever(cast, monkeypat
     beat(cast, "2026-05-02T08:00")
     for _ in range(jobs.MAX_ATTEMPTS + 1):
         cast.run_jobs()
+    assert cast.leaves("log.verified") == []
     work(cast)
     beat(cast, "2026-05-03T08:00")
     monkeypatch.setattr(issuing, "OUTWAITS", timedelta(0))
