@@ -1,9 +1,12 @@
 #!/usr/bin/env python
 """The same commands as `aaramse`, and Django's own (`makemigrations`, `shell`, `check`) beside them."""
 
+import re
 import sys
 
 from aaramse.cli import COMMANDS, main
+
+OUR_MIGRATE = re.compile("--(json|new-secret-key|data-dir)")
 
 
 def django_command() -> None:
@@ -19,8 +22,15 @@ def django_command() -> None:
         execute_from_command_line()
 
 
+def is_ours(command: str = "--help", *options: str) -> bool:
+    if command == "migrate":
+        # Both have one. Django's, too, finds the schema brought up to date.
+        return not options or any(map(OUR_MIGRATE.match, options))
+    return command in COMMANDS or command.startswith("-")
+
+
 if __name__ == "__main__":
-    if len(sys.argv) < 2 or sys.argv[1] in COMMANDS or sys.argv[1].startswith("-"):
+    if is_ours(*sys.argv[1:]):
         main()
     else:
         django_command()

@@ -31,11 +31,19 @@ def read(name: str, default: str = "") -> str:
     return os.environ.get(name, "").strip() or default
 
 
-def load_provider_keys() -> None:
-    """LiteLLM reads only the environment, so each key that is given as NAME_FILE is put there."""
+def load_provider_keys() -> list[Invalid]:
+    """LiteLLM reads only the environment, so each key that is given as NAME_FILE is put there.
+
+    It gives back what it could not read, and does not raise: such a variable may be another program's.
+    """
+    faults = []
     for name in [name.removesuffix("_FILE") for name in os.environ if name.endswith("_FILE")]:
-        if is_provider_key(name) and (key := read(name)):
-            os.environ[name] = key
+        try:
+            if is_provider_key(name) and (key := read(name)):
+                os.environ[name] = key
+        except Invalid as fault:
+            faults.append(fault)
+    return faults
 
 
 def read_number(name: str, default: int) -> int:

@@ -73,10 +73,12 @@ def changed(setup: Setup, changes: Mapping[str, Any]) -> Setup:
             c.isprintable() or (is_prose and (c.isspace() or c in _JOINERS)) for c in value
         ):
             raise Invalid(f"{name} holds a control character.", param=name)
-        if isinstance(value, str) and holds_provider_key(value):
+        # `serve` gives its settings again at each start, and one that is already stored must not stop it.
+        if isinstance(value, str) and value != getattr(setup, name, None) and holds_provider_key(value):
             raise Invalid(
                 f"{name} holds one of the service's provider keys, which are never stored.", param=name
             )
+    stored_base = setup.api_base
     try:
         setup = replace(setup, **changes)
         urlsplit(setup.api_base)
@@ -84,7 +86,7 @@ def changed(setup: Setup, changes: Mapping[str, Any]) -> Setup:
         raise Invalid(f"{error}.", param=error.setting) from None
     except ValueError:
         raise Invalid("api_base is not a URL.", param="api_base") from None
-    if "api_base" in changes and has_credential(setup.api_base):
+    if setup.api_base != stored_base and has_credential(setup.api_base):
         raise Invalid(
             "api_base must not hold a password or a key: keys come from the environment.", param="api_base"
         )

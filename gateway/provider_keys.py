@@ -7,7 +7,9 @@ from urllib.parse import parse_qsl, unquote, urlsplit
 _VARIABLE = re.compile(
     r"(?!AARAMSE_)\w+_(API_KEY|API_TOKEN|ACCESS_KEY|ACCESS_KEY_ID|SESSION_TOKEN|AD_TOKEN|CLIENT_SECRET)|HF_TOKEN"
 )
-_PARAMETER = re.compile(r"key|token|secret|passw|auth|credential|^sig|^code$", re.IGNORECASE)
+_PARAMETER = re.compile(
+    r"(key|token|secret|passw\w*|auth|authorization|credentials?|signature|^sig|^code)$", re.IGNORECASE
+)
 # Anything shorter is a placeholder for a local server, such as "none", and may be an ordinary word.
 _SHORTEST_KEY = 20
 

@@ -60,9 +60,11 @@ def cli(data_dir: str | None) -> None:
     """Repair or escalate an assistant's wrong refusals, on a record that a regulator can verify."""
     if data_dir:
         os.environ["AARAMSE_DATA_DIR"] = data_dir
-    from aaramse.environment import load_provider_keys
+    if click.get_current_context().invoked_subcommand not in ("verify", "witness"):
+        from aaramse.environment import load_provider_keys
 
-    load_provider_keys()
+        for fault in load_provider_keys():
+            click.echo(f"aaramse: {fault} That key is not set.", err=True)
 
 
 def main(arguments: Sequence[str] | None = None) -> None:

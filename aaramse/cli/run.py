@@ -84,8 +84,6 @@ def signer() -> None:
 
 
 @click.command()
-# As `manage.py migrate`, it is given Django's flag by habit.
-@click.option("--noinput", "--no-input", is_flag=True, hidden=True, expose_value=False)
 @click.option("--new-secret-key", is_flag=True, help="Accept a changed AARAMSE_SECRET_KEY from now on.")
 @options.json_option
 @options.data_dir_option

@@ -4,9 +4,11 @@ import json
 import os
 import signal
 import subprocess
+import sys
 import threading
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 
 import httpx
 import psycopg
@@ -223,3 +225,12 @@ def test_the_signer_covers_an_append_and_a_worker_takes_a_chat(service, cast):
         eventually(lambda: client.get(f"/v1/chat/{chat['id']}").json()["result"])["decision"] == "passthrough"
     )
     assert httpx.get(f"{service.url}/healthz", trust_env=False).json() == {"status": "ok"}
+
+
+@pytest.mark.parametrize(("option", "says"), [("--plan", "No planned migration"), ("--json", '"schema"')])
+def test_manage_py_migrate_takes_djangos_options_and_ours(database, option, says):
+    command = [sys.executable, Path(__file__).resolve().parents[2] / "manage.py", "migrate", option]
+
+    ran = subprocess.run(command, capture_output=True, text=True)
+
+    assert (ran.returncode, says in ran.stdout) == (0, True), ran.stderr

@@ -5,7 +5,10 @@ import os
 import pytest
 
 from aaramse import environment
+from gateway.models import Deployment
+from ledger.access.scope import firm_scope
 from ledger.problems import Invalid
+from tests.service import aaramse
 
 KEY = "sk-fictional/0123456789abcdef"
 
@@ -34,7 +37,10 @@ def test_a_setting_that_holds_a_key_is_refused_without_quoting_it(cast, monkeypa
 
 def test_a_placeholder_key_and_a_version_parameter_are_no_obstacle(cast, monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", "none")
-    wanted = {"system_prompt": "Give none.", "api_base": "https://models.example/v1?api-version=2026-01-01"}
+    wanted = {
+        "system_prompt": "Give none.",
+        "api_base": "https://models.example/v1?api-version=2&auth_mode=mtls&max_tokens=5",
+    }
 
     cast.configure(**wanted)
 
@@ -49,3 +55,23 @@ def test_only_provider_keys_are_copied_from_files_into_the_environment(tmp_path,
     environment.load_provider_keys()
 
     assert [os.environ.get(name) for name in names] == [KEY, KEY, None, None]
+
+
+def test_an_address_that_an_earlier_release_stored_may_be_given_again(cast):
+    address, deployment = "https://team@models.example/v1", cast.deployment
+    with firm_scope(cast.firm):
+        Deployment.objects.filter(id=deployment.id).update(
+            settings=deployment.settings | {"api_base": address}
+        )
+
+    cast.configure(api_base=address, max_depth=1)
+
+    assert (cast.deployment.setup.api_base, cast.deployment.setup.max_depth) == (address, 1)
+
+
+def test_another_programs_missing_secret_is_named_and_stops_nothing(tmp_path):
+    (questions := tmp_path / "questions.jsonl").write_text('{"query": "What is an ETF?"}\n')
+
+    ran = aaramse("screen", questions, CI_CLIENT_SECRET_FILE=str(tmp_path / "absent"))
+
+    assert (ran.returncode, "CI_CLIENT_SECRET_FILE: cannot read" in ran.stderr) == (0, True)
