@@ -36,10 +36,6 @@ class _Part:
     hint: Hint | None = None
 
 
-def body(report: Json) -> str:
-    return "\n".join(block.html for block in blocks(report))
-
-
 def blocks(report: Json) -> Iterator[Block]:
     parts = _parts(report)
     for part in parts:

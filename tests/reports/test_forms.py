@@ -34,6 +34,10 @@ SECTIONS = [
 ]
 
 
+def html_of(report):
+    return "\n".join(block.html for block in as_html.blocks(as_json.document(report)))
+
+
 def markdown(report):
     return FORMS["md"].render(report).decode()
 
@@ -114,7 +118,7 @@ def test_small_groups_say_so_and_others_are_charted():
     report = snapshot(*[turn(1, topic="tax")] * 27, *[refused(1, topic="tax")] * 3, refused(1, topic="debt"))
     assert "| Tax | 3 | 0 | 0 | 3 | 30 | 10.0% | 2.1% to 26.6% |" in markdown(report)
     assert "| Debt | 1 | 0 | 0 | 1 | 1 | Too few to say | 2.5% to 100.0% |" in markdown(report)
-    assert as_html.body(as_json.document(report)).count("<svg") == 6
+    assert html_of(report).count("<svg") == 6
 
 
 def test_a_version_says_what_it_supersedes_and_every_caveat_is_always_printed():
@@ -131,7 +135,7 @@ def test_a_label_cannot_add_a_cell_a_line_or_markup():
     tokens = MarkdownIt("commonmark").enable("table").parse(markdown(report))
     assert sum(token.type == "heading_open" and token.tag == "h2" for token in tokens) == len(SECTIONS)
     assert "html_inline" not in {child.type for token in tokens for child in token.children or ()}
-    html = as_html.body(as_json.document(report))
+    html = html_of(report)
     assert "<td>a &#124; &#42;&#42;b&#42;&#42; &lt;img src=x&gt; ↵ ## {id} @end</td>" in html
     assert "<img" not in html
 
