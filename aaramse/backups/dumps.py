@@ -18,6 +18,10 @@ _SOURCE = """
     FROM pg_roles WHERE rolname = current_user
 """
 _TABLES = "SELECT FROM pg_tables WHERE schemaname IN ('public', 'pgmq')"
+# Postgres 14 lets anyone create in `public`, but the migration that follows also makes a schema.
+_MAY_CREATE = """
+    SELECT has_schema_privilege('public', 'CREATE') AND has_database_privilege(current_database(), 'CREATE')
+"""
 # These name the old server's roles. The migration that follows a restore makes them again.
 _MADE_AGAIN = re.compile(r"\d+; \d+ \d+ (POLICY|ROW SECURITY|SCHEMA - public) ")
 
@@ -44,6 +48,11 @@ def load(conninfo: str, archive: Path) -> None:
             raise Invalid(
                 "A restore needs an empty database, and this one has tables. "
                 "Name a new one, or move the data folder's `postgres` aside."
+            )
+        if connection.execute(_MAY_CREATE).fetchone() != (True,):
+            raise Invalid(
+                f"The role {connection.info.user} may not create this database's tables. "
+                "Set AARAMSE_OWNER_DATABASE_URL to the role that owns the database."
             )
         program = _program("pg_restore", connection.info.server_version)
     listed = subprocess.run([program, "--list", archive], capture_output=True, text=True, errors="replace")

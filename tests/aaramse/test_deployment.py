@@ -285,11 +285,13 @@ def test_a_restore_beside_the_signers_own_folder_finds_what_was_lost(site, backu
     folder = shutil.copytree(site.folder / "signer" / "signer", tmp_path / "signer")
     options = urls | {"DATABASE_URL_FILE": "", "AARAMSE_SIGNER_DIR": str(folder)}
 
+    no_owner = site.run("restore", backup.database, **options | {"AARAMSE_OWNER_DATABASE_URL": ""})
     ran = site.run("restore", backup.database, "--keys", backup.keys, "--json", **options)
     again = site.run("restore", backup.database, **options)
 
     found = {log["firm"]: [f["check"] for f in log["findings"]] for log in json.loads(ran.stdout)["logs"]}
     assert (ran.returncode, found) == (1, {site.firm.slug: ["signer"], site.other.slug: []})
+    assert (no_owner.returncode, "AARAMSE_OWNER_DATABASE_URL" in no_owner.stderr) == (2, True)
     assert (again.returncode, "empty database" in again.stderr) == (2, True)
     with site.superuser() as before, site.superuser("restored") as after:
         assert after.execute(GUARDS).fetchall() == before.execute(GUARDS).fetchall()
