@@ -1,12 +1,15 @@
 """The few responses that belong to no layer."""
 
-from django.db import DatabaseError, connection
+import sys
+
+from django.db import DatabaseError, Error, connection
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.views import defaults
 from django.views.decorators.csrf import csrf_exempt
 
 from ledger.problems import NotFound, Problem, Unavailable
-from ledger.rest.errors import respond
+from ledger.rest.errors import problem_for, respond
+from supervisors.middleware import outage_page
 
 
 def healthz(request: HttpRequest) -> HttpResponse:
@@ -25,8 +28,12 @@ def no_such_route(request: HttpRequest) -> HttpResponse:
 
 
 def server_error(request: HttpRequest) -> HttpResponse:
+    """The database can also fail outside a view, as when a session is read. That is still an outage."""
+    error = sys.exception()
+    problem = problem_for(error) if isinstance(error, Error) else None
     if not request.path.startswith("/v1/"):
-        return defaults.server_error(request)
-    problem = Problem("The service failed. The cause is in its log.", code="server_error")
-    problem.status = 500
+        return outage_page(problem) if problem else defaults.server_error(request)
+    if problem is None:
+        problem = Problem("The service failed. The cause is in its log.", code="server_error")
+        problem.status = 500
     return respond(problem)

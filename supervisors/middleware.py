@@ -20,6 +20,11 @@ def _is_page(request: HttpRequest) -> bool:
     return not request.path.startswith("/v1/")
 
 
+def outage_page(problem: Problem) -> HttpResponse:
+    """The database is away, and the usual frame would ask it who is signed in."""
+    return HttpResponse(render_to_string("500.html", {"detail": problem}), status=503)
+
+
 class Pages(MiddlewareMixin):
     def process_view(self, request: HttpRequest, view: object, *_: object) -> HttpResponseBase | None:
         if not (isinstance(view, Screen) and isinstance(person := request.user, Person)):
@@ -41,9 +46,6 @@ class Pages(MiddlewareMixin):
         if not _is_page(request) or (problem := problem_for(error)) is None:
             return None
         if not isinstance(error, Problem):
-            # The database is away, and the usual frame would ask it who is signed in.
-            if problem.status == 503:
-                return HttpResponse(render_to_string("500.html", {"detail": problem}), status=503)
-            return None
+            return outage_page(problem) if problem.status == 503 else None
         heading = _HEADINGS.get(problem.status, "That cannot be done now")
         return page(request, "problem", {"heading": heading, "detail": problem}, problem.status).render()

@@ -3,8 +3,10 @@
 from datetime import timedelta
 
 import psycopg
+import pytest
 from django.conf import settings
-from django.db import connection
+from django.contrib.sessions.backends.db import SessionStore
+from django.db import IntegrityError, InterfaceError, OperationalError, connection
 
 from aaramse.beat import Scheduler
 from aaramse.celery import app
@@ -49,3 +51,19 @@ def test_postgres_is_told_to_end_the_transaction_of_a_machine_that_vanished(data
     with connection.cursor() as cursor:
         cursor.execute("SHOW idle_in_transaction_session_timeout")
         assert cursor.fetchone() == ("30s",)
+
+
+@pytest.mark.parametrize(
+    ("error", "status"), [(OperationalError, 503), (InterfaceError, 503), (IntegrityError, 500)]
+)
+def test_a_page_whose_session_cannot_be_read_is_an_outage(cast, monkeypatch, error, status):
+    def fail(_):
+        raise error
+
+    browser = cast.browser("officer")
+    browser.raise_request_exception = False
+    monkeypatch.setattr(SessionStore, "load", fail)
+
+    response = browser.get(f"/firms/{cast.slug}/today")
+
+    assert (response.status_code, "database is not available" in response.text) == (status, status == 503)
