@@ -21,7 +21,7 @@ def check_drafted(files: Mapping[str, bytes], leaves: Leaves, texts: Texts) -> R
     """Before issue. `files` are by format, and include the JSON."""
     result = Result("report")
     try:
-        report = read_report(files["pdf" if "pdf" in files else "json"])
+        report = read_report(files["pdf" if "pdf" in files else "json"], files.values())
         if "md" in files and not report.pdf:
             report.markdown = decoded(files["md"])
     except Broken as error:
@@ -30,9 +30,6 @@ def check_drafted(files: Mapping[str, bytes], leaves: Leaves, texts: Texts) -> R
     for form in files.keys() & report.files.keys():
         if files[form] != report.files[form].body:
             result.fail(ReportCheck.ATTACHMENTS, None, f"The PDF's report.{form} is not the report's own.")
-        elif report.pdf and form != "pdf":
-            # One copy is enough, of what may be tens of megabytes.
-            report.files[form].body = report.pdf.attachments[f"report.{form}"] = files[form]
     _check(result, report, Trail(report.claim, leaves()), leaves, texts)
     return result
 

@@ -1,5 +1,6 @@
 """A report's file, told apart by what it holds and never by its name."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -47,9 +48,10 @@ def open_report(path: str) -> Report:
         raise Unreadable(f"--report {path}: {error.strerror}") from None
 
 
-def read_report(body: bytes) -> Report:
+def read_report(body: bytes, held: Collection[bytes] = ()) -> Report:
+    """An attachment that the caller has `held` already is not kept twice, as it may be tens of megabytes."""
     if body.startswith(b"%PDF-"):
-        return _of_pdf(body)
+        return _of_pdf(body, held)
     if body.startswith(b"PK"):
         raise Broken("it is a ZIP file. The pack comes first, and the report after --report")
     text = decoded(body)
@@ -84,8 +86,12 @@ def _claim(document: Json) -> Claim:
     return claim_of_json(document)
 
 
-def _of_pdf(body: bytes) -> Report:
+def _of_pdf(body: bytes, held: Collection[bytes]) -> Report:
     pdf = Pdf(body)
+    pdf.attachments = {
+        name: next((copy for copy in held if copy == attached), attached)
+        for name, attached in pdf.attachments.items()
+    }
     if not {"report.json", "report.md"} <= pdf.attachments.keys():
         raise Broken(
             "this PDF lacks report.json or report.md: it is not a report, or was printed to a new file"
