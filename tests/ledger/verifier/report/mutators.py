@@ -270,7 +270,8 @@ def _reattach(pdf, name, change):
 
 
 def _redraw(page, pattern, new):
-    stream = page["/Contents"]
+    """A page has two streams: its body, then its number."""
+    stream = page["/Contents"][0].get_object()
     stream.set_data(re.sub(pattern, new, stream.get_data(), count=1))
 
 
