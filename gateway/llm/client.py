@@ -107,8 +107,11 @@ def _encodable(value: Any) -> Any:
 
 
 def _whole(arguments: Mapping[str, Any]) -> Mapping[str, Any]:
+    from gateway.llm import bookkeeping
+
     call: dict[str, Any] = {}
-    body: dict[str, Any] = load().completion(**arguments, logger_fn=call.update).model_dump()
+    with bookkeeping.skipped():
+        body: dict[str, Any] = load().completion(**arguments, logger_fn=call.update).model_dump()
     # OpenAI ends a forced tool call with "stop", which LiteLLM rewrites.
     with suppress(LookupError, TypeError, ValueError):
         original = call["original_response"]

@@ -27,7 +27,7 @@ def _load() -> ModuleType:
     os.environ["MAX_IMAGE_URL_DOWNLOAD_SIZE_MB"] = "0"
     import litellm
 
-    from gateway.llm import corrections, transport
+    from gateway.llm import bookkeeping, corrections, transport
     from gateway.scripted import provider
 
     litellm.suppress_debug_info = True
@@ -41,6 +41,7 @@ def _load() -> ModuleType:
     logging.getLogger("LiteLLM").disabled = True
     transport.install()
     corrections.install()
+    bookkeeping.install()
     litellm.custom_provider_map.append({"provider": SCRIPTED, "custom_handler": provider(litellm)})
     litellm.utils.custom_llm_setup()
     module: ModuleType = litellm

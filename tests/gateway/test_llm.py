@@ -8,6 +8,7 @@ import pytest
 
 from gateway import llm
 from gateway.engine.model import ModelError, Request
+from gateway.llm.loading import load
 from tests.provider import WIRES, Provider, Say
 from tests.service import eventually
 
@@ -48,6 +49,20 @@ def test_a_call_is_one_request_with_only_what_the_format_needs(provider):
     needed = {"openai": set(), "anthropic": {"max_tokens"}, "ollama": {"options", "think"}}[provider.wire]
     assert [seen.body.keys() - {"model", "messages", "stream"} for seen in provider.requests] == [needed] * 2
     assert not provider.requests[0].body.get("options")
+
+
+def test_only_our_own_calls_go_unpriced_and_only_while_nobody_listens(monkeypatch):
+    litellm, priced, heard = load(), [], []
+    pricing = "litellm.litellm_core_utils.litellm_logging.Logging.response_cost_calculator"
+    monkeypatch.setattr(pricing, lambda *_, **__: priced.append(1))
+    with Provider("openai") as provider:
+        ask(provider)
+        assert not priced
+        litellm.completion("openai/gpt-4o", [HELLO], api_base=provider.settings["api_base"], api_key="none")
+        assert priced
+        monkeypatch.setattr(litellm, "success_callback", [lambda *call: heard.append(call)])
+        ask(provider)
+        eventually(lambda: heard)
 
 
 @both_ways
