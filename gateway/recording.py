@@ -91,10 +91,12 @@ def seal_turn(assistant: Assistant, actor: str, turn: TurnDraft) -> SealedTurn:
 
 
 def record_sealed(firm: Firm, turns: Sequence[SealedTurn]) -> list[Appended]:
+    def rows(first: int) -> bulk.Rows:
+        numbered = [(index, *turn.row) for index, turn in enumerate(turns, first)]
+        return bulk.Rows("gateway_turn", _TURN, numbered)
+
     with firm_scope(firm):
-        entries = append_sealed(firm, [turn.entry for turn in turns])
-        rows = [(entry.index, *turn.row) for entry, turn in zip(entries, turns, strict=True)]
-        bulk.insert(firm, bulk.Rows("gateway_turn", _TURN, rows))
+        entries = append_sealed(firm, [turn.entry for turn in turns], beside=rows)
         placed = zip(entries, (turn.draft for turn in turns), strict=True)
         escalations = [
             Escalation(

@@ -2,7 +2,7 @@
 
 import hmac
 import secrets
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
@@ -122,7 +122,10 @@ def seal(firm: Firm, actor: str, draft: Draft) -> Sealed:
     return Sealed(draft.kind, leaf, (salt, seals.pack(texts), customer, conversation))
 
 
-def append_sealed(firm: Firm, drafts: Sequence[Sealed]) -> list[Appended]:
+def append_sealed(
+    firm: Firm, drafts: Sequence[Sealed], beside: Callable[[int], bulk.Rows] | None = None
+) -> list[Appended]:
+    """`beside` hears the first entry's index, and gives rows to insert in the same statement."""
     if not drafts:
         return []
     entries, contents, appended = [], [], []
@@ -143,6 +146,7 @@ def append_sealed(firm: Firm, drafts: Sequence[Sealed]) -> list[Appended]:
             firm,
             bulk.Rows("ledger_entry", _ENTRY, entries),
             bulk.Rows("ledger_content", _CONTENT, contents),
+            *([beside(head.size)] if beside else []),
             then=_MOVE_HEAD,
             values=[tree.size, last, time, tree.packed, firm.id],
         )

@@ -2,11 +2,10 @@
 
 import hashlib
 import secrets
-from uuid import UUID
 
 from ledger import clock, direct
 from ledger.access.models import Assistant, Firm, Key, Person, Token
-from ledger.access.scope import across_firms, firm_scope, rows_in_scope
+from ledger.access.scope import across_firms, firm_scope, rows_in_found_scope
 from ledger.append import Draft, append, lock_head
 from ledger.problems import Conflict, Invalid
 from ledger.proofs.seals import exact_bytes
@@ -67,19 +66,15 @@ def revoke_tokens(person: Person) -> int:
 
 def holder_of(secret: str) -> Key | Person | None:
     digest = _digest(secret)
-    for (firm_id,) in across_firms("aaramse_key_firm_id", digest):
-        return _working_key(firm_id, digest)
-    return Person.objects.filter(is_active=True, token__digest=digest, token__revoked_at=None).first()
-
-
-def _working_key(firm_id: UUID, digest: bytes) -> Key | None:
-    query = f"""
+    working_key = f"""
         SELECT {direct.columns(Key, Assistant, Firm)} FROM access_key
         JOIN access_assistant ON access_assistant.id = assistant_id
         JOIN access_firm ON access_firm.id = access_key.firm_id
         WHERE digest = %s AND revoked_at IS NULL
     """
-    for row in map(iter, rows_in_scope(firm_id, query, digest)):
+    if (rows := rows_in_found_scope("aaramse_key_firm_id", digest, working_key)) is None:
+        return Person.objects.filter(is_active=True, token__digest=digest, token__revoked_at=None).first()
+    for row in map(iter, rows):
         key = direct.take(Key, row)
         key.assistant = direct.take(Assistant, row)
         key.firm = key.assistant.firm = direct.take(Firm, row)

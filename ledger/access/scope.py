@@ -50,6 +50,23 @@ def rows_in_scope(firm_id: UUID, query: str, *arguments: Any) -> list[tuple[Any,
         return list(cursor.fetchall())
 
 
+def rows_in_found_scope(function: str, argument: Any, query: str) -> list[tuple[Any, ...]] | None:
+    """`rows_in_scope` for the firm that an `across_firms` function finds, still in one round trip.
+
+    The function and the query both take `argument`. None if no firm is found.
+    """
+    if connection.in_atomic_block:
+        found = across_firms(function, argument)
+        return rows_in_scope(found[0][0], query, argument) if found else None
+    with connection.cursor() as cursor:
+        scope = f"SELECT set_config('aaramse.firm', id::text, true) FROM {function}(%s) id"
+        cursor.execute(f"{scope}; {query}", [argument, argument])
+        if cursor.fetchone() is None:
+            return None
+        cursor.nextset()
+        return list(cursor.fetchall())
+
+
 def release_connection() -> None:
     """Hands the connection back to the pool before a long wait. The next query takes another."""
     if connection.in_atomic_block:

@@ -11,7 +11,7 @@ from gateway.models import Deployment
 from ledger import bulk
 from ledger.access.credentials import holder_of, issue_key
 from ledger.access.models import Firm, Key
-from ledger.access.scope import firm_scope, rows_in_scope
+from ledger.access.scope import firm_scope, rows_in_found_scope, rows_in_scope
 from ledger.append import lock_head
 from ledger.models import Log
 
@@ -39,6 +39,20 @@ def test_a_scoped_query_sees_one_firm_and_leaves_no_scope_behind(cast, outsider)
     assert not Firm.objects.exists()
     with firm_scope(outsider.firm):
         assert rows_in_scope(cast.firm.id, FIRMS) == [(cast.firm.id,)]
+        assert Firm.objects.get() == outsider.firm
+
+
+def test_a_query_under_a_found_scope_sees_that_firm_and_leaves_no_scope_behind(cast, outsider):
+    key, _ = issue_key(cast.assistant, "operator")
+    query = f"{FIRMS} WHERE %s IS NOT NULL"
+
+    def seen(digest):
+        return rows_in_found_scope("aaramse_key_firm_id", digest, query)
+
+    assert (seen(key.digest), seen(b"unknown")) == ([(cast.firm.id,)], None)
+    assert not Firm.objects.exists()
+    with firm_scope(outsider.firm):
+        assert (seen(key.digest), seen(b"unknown")) == ([(cast.firm.id,)], None)
         assert Firm.objects.get() == outsider.firm
 
 
