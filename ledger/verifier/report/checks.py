@@ -30,7 +30,10 @@ def check_drafted(files: Mapping[str, bytes], leaves: Leaves, texts: Texts) -> R
     for form in files.keys() & report.files.keys():
         if files[form] != report.files[form].body:
             result.fail(ReportCheck.ATTACHMENTS, None, f"The PDF's report.{form} is not the report's own.")
-    _check(result, report, Trail(report.claim, leaves()), leaves, texts)
+    if expected := _check(result, report, Trail(report.claim, leaves()), leaves, texts):
+        # They have been checked, and reading the pages needs their room.
+        report.json = report.markdown = None
+        _check_printed(result, report, expected)
     return result
 
 
@@ -47,6 +50,7 @@ def check_offline(result: Result, pack: Pack, report: Report) -> None:
         return
     if expected is None:
         return
+    _check_printed(result, report, expected)
     if trail.issued:
         trail.check_issue(result, trail.issued, report.files)
         result.report["issued"] = trail.issued.index
@@ -70,10 +74,13 @@ def _check(result: Result, report: Report, trail: Trail, leaves: Leaves, texts: 
             check_markdown(result, report.markdown, fill(expected.json, report.claim.zone))
         elif report.form == "md":
             report.files["md"].originals.append(b"".join(f"{line.text}\n".encode() for line in lines()))
-        if report.pdf:
-            check_attachments(result, report.pdf.attachments, expected.json)
-            check_pages(result, report.pdf, lines())
     return expected
+
+
+def _check_printed(result: Result, report: Report, expected: Expected) -> None:
+    if report.pdf:
+        check_attachments(result, report.pdf.attachments, expected.json)
+        check_pages(result, report.pdf, each_line(expected.json, report.claim.zone))
 
 
 def _in_order(pack: Pack) -> Iterator[tuple[int, bytes]]:
