@@ -5,6 +5,7 @@ import re
 import subprocess
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
+from itertools import pairwise
 from shutil import which
 
 import pytest
@@ -102,6 +103,18 @@ def test_a_long_token_and_other_scripts_are_drawn_inside_the_margins(crowded):
     assert {"£12,345", "年金"} <= {word for _, word in words}
     assert sum(word.count("W") for _, word in words if "WW" in word) >= 185
     assert max(float(right) for right, _ in words) < 595.3 - 50
+
+
+@pytest.mark.skipif(not which("pdftotext"), reason="needs Poppler")
+def test_headline_figures_in_the_millions_stand_apart():
+    figures = ["10,000,000", "9,598,900", "300,690", "100,410", "11,580", "9,840"]
+    tiles = "".join(f'<div><p class="figure">{figure}</p></div>' for figure in figures)
+    pdf = typeset(f'<link rel="stylesheet" href="asset:report.css"><div class="tiles">{tiles}</div>')
+    found = subprocess.run(["pdftotext", "-bbox", "-", "-"], input=pdf, capture_output=True, check=True)
+    words = re.findall(r'xMin="([\d.]+)"[^>]*xMax="([\d.]+)"[^>]*>(\d+,[^<]*)', found.stdout.decode())
+    assert [word for *_, word in words] == figures
+    assert min(float(after[0]) - float(before[1]) for before, after in pairwise(words)) > 10
+    assert float(words[-1][1]) < 595.3 - 50
 
 
 def test_a_character_that_no_font_has_is_spelt_out_and_not_logged(caplog):
